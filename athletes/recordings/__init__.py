@@ -1,0 +1,1 @@
+"""From bytes to clean samples and their metrics. Nothing here imports Django."""

@@ -1,0 +1,40 @@
+"""Filters for 1 Hz series. All but `smoothed` look only backwards."""
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+from scipy.signal import lfilter
+
+from athletes.recordings.samples import Floats
+
+SMOOTHING_S = 20
+
+
+def lagged(values: Floats, time_constant_s: float, start: float = 0.0) -> Floats:
+    """A first-order lag that was resting at `start`."""
+    kept = np.exp(-1 / time_constant_s)
+    return lfilter([1 - kept], [1, -kept], values, zi=[kept * start])[0]
+
+
+def recent_mean(values: Floats, time_constant_s: float) -> Floats:
+    """An exponentially weighted mean of the values so far that are not missing."""
+    with np.errstate(invalid="ignore"):
+        return lagged(np.nan_to_num(values), time_constant_s) / lagged(1.0 - np.isnan(values), time_constant_s)
+
+
+def window_means(values: Floats, window_s: int) -> Floats:
+    """The mean of every full window; NaN where one holds a missing value."""
+    if len(values) < window_s:
+        return np.empty(0)
+    return np.convolve(values, np.full(window_s, 1 / window_s), "valid")
+
+
+def held(values: Floats) -> Floats:
+    """Each missing value replaced by the last one before it."""
+    return values[np.maximum.accumulate(np.where(np.isnan(values), 0, np.arange(len(values))))]
+
+
+def smoothed(values: Floats) -> Floats:
+    """The Gaussian smoothing that is usual for breath-by-breath data; missing values stay missing."""
+    missing = np.isnan(values)
+    total, weight = gaussian_filter1d([np.nan_to_num(values), 1.0 - missing], SMOOTHING_S, mode="nearest")
+    return total / np.where(missing, np.nan, weight)

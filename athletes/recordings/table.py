@@ -1,0 +1,130 @@
+"""A CSV table as people save it: any usual separator and letter case, a title above the header, empty rows."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from athletes.recordings.samples import Floats, UnreadableError
+
+SEPARATORS = ",;\t|"
+HEADER_SEARCH_LINES = 50
+MAX_HEADER_CHARACTERS = 20_000
+MAX_ROWS = 1_000_000
+MISSING = pa.array(["", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none"])
+
+
+@dataclass
+class Table:
+    columns: dict[str, pa.Array]
+    separator: str
+    text: str
+
+    def refuse(self, column: str, value: str, problem: str) -> UnreadableError:
+        cell = re.search(rf"(?<![\w.]){re.escape(value)}(?![\w.])", self.text)
+        line = f"Line {self.text.count(chr(10), 0, cell.start()) + 1}: " if cell else ""
+        return UnreadableError(f"{line}'{value[:40]}' in column {column} {problem}")
+
+    def numbers(self, names: Iterable[str]) -> dict[str, Floats]:
+        columns = {name: self.columns[name] for name in names if name in self.columns}
+        if self.separator == ",":
+            try:
+                return {name: _floats(cells) for name, cells in columns.items()}
+            except pa.ArrowInvalid:
+                pass
+        decimal_mark = self._decimal_mark(columns)
+        return {name: self._spelled_numbers(name, cells, decimal_mark) for name, cells in columns.items()}
+
+    def _decimal_mark(self, columns: dict[str, pa.Array]) -> str:
+        """The mark that some cell uses in a way in which no thousands separator is used."""
+        for mark in ".,":
+            decisive = rf"[{mark}](\d\d?|\d{{4,}})$|^-?0?[{mark}]|\d{{4}}[{mark}]|[^\d+\-{mark}]\d{{3}}[{mark}]"
+            if any(_first_match(cells, decisive) for cells in columns.values()):
+                return mark
+        for name, cells in columns.items():
+            if value := _first_match(cells, r"\d[.,]\d"):
+                raise self.refuse(name, value, "could be thousands or decimals. Save it without thousands separators.")
+        return "."
+
+    def _spelled_numbers(self, name: str, cells: pa.Array, decimal_mark: str) -> Floats:
+        grouping = rf"[{',' if decimal_mark == '.' else '.'}'’ \x{{a0}}\x{{202f}}]"
+        number = rf"^[+\-−]?(\d{{1,3}}({grouping}\d{{3}})+|\d+)([{decimal_mark}]\d*)?([eE][+-]?\d+)?$"
+        readable = pc.match_substring_regex(cells, rf"{number}|^[+\-]?[{decimal_mark}]\d+$")
+        if wrong := pc.filter(cells, pc.invert(readable)):
+            raise self.refuse(name, wrong[0].as_py(), "is not a number.")
+        plain = pc.replace_substring(pc.replace_substring_regex(cells, grouping, ""), decimal_mark, ".")
+        return _floats(pc.replace_substring(plain, "−", "-"))
+
+
+def read_table(content: bytes, known: Collection[str]) -> Table | None:
+    """The known columns as text, with missing cells null; None if no header names two of them."""
+    text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", errors="replace").read()
+    lines = text.split("\n", HEADER_SEARCH_LINES)
+    for number, line in enumerate(lines[:HEADER_SEARCH_LINES]):
+        for separator in SEPARATORS:
+            header = [_column_name(cell) for cell in line[:MAX_HEADER_CHARACTERS].split(separator)]
+            if len(set(header).intersection(known)) >= 2:
+                header = [_column_name(cell) for cell in _rows(line, separator)[0]]
+                body = "\n".join(lines[number + 1 :])
+                return Table(_columns(body, separator, header, known), separator, text)
+    return None
+
+
+def _column_name(cell: str) -> str:
+    return "_".join(re.findall(r"[a-z0-9]+", cell.lower()))
+
+
+def _rows(text: str, separator: str) -> list[list[str]]:
+    try:
+        return list(csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True))
+    except csv.Error as error:
+        raise UnreadableError(f"The table cannot be read: {error}.") from error
+
+
+def _columns(body: str, separator: str, header: Sequence[str], known: Collection[str]) -> dict[str, pa.Array]:
+    if body.count("\n") > MAX_ROWS:
+        raise UnreadableError(f"The table has more than the limit of {MAX_ROWS:,} rows.")
+    wanted = {name: index for index, name in enumerate(header) if name in known}
+    for name in wanted:
+        if header.count(name) > 1:
+            raise UnreadableError(f"There are two columns named {name}. Remove one.")
+    columns = {}
+    for name, cells in zip(wanted, _cells(body, separator, len(header), list(wanted.values())), strict=True):
+        trimmed = pc.utf8_trim_whitespace(cells)
+        columns[name] = pc.if_else(pc.is_in(pc.utf8_lower(trimmed), MISSING), None, trimmed)
+    return columns
+
+
+def _cells(body: str, separator: str, width: int, wanted: list[int]) -> list[pa.Array]:
+    names = [str(index) for index in range(width)]
+    strings = {names[index]: pa.string() for index in wanted}
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(body.encode()),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False),
+            pyarrow.csv.ParseOptions(delimiter=separator),
+            pyarrow.csv.ConvertOptions(column_types=strings, include_columns=list(strings)),
+        )
+        return [column.combine_chunks() for column in table.columns]
+    except pa.ArrowInvalid:
+        # Arrow takes only rows of one length, while people leave off empty cells or add a last separator.
+        rows = _rows(body, separator)
+    for row in rows:
+        if any(cell.strip() for cell in row[width:]):
+            raise UnreadableError(f"The row '{separator.join(row)[:60]}' has more cells than the header has names.")
+    return [pa.array([row[index] if index < len(row) else "" for row in rows], pa.string()) for index in wanted]
+
+
+def _floats(cells: pa.Array) -> Floats:
+    return np.array(pc.cast(cells, pa.float64()).to_numpy(zero_copy_only=False))
+
+
+def _first_match(cells: pa.Array, pattern: str) -> str | None:
+    found = pc.filter(cells, pc.match_substring_regex(cells, pattern))
+    return found[0].as_py() if found else None
