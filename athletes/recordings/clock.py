@@ -71,7 +71,7 @@ def _numeric_zone(name: str | None, offset_s: int | None) -> int | None:
 
 def _day(table: Table, text: str) -> date:
     day_first = [False] if re.match(r"\d{4}", text) else [True] if "." in text else [True, False]
-    readings = {parser.parse(text, default, dayfirst=first).date() for first in day_first for default in DEFAULTS}
+    readings = {parser.parse(text, default=unsaid, dayfirst=one).date() for one in day_first for unsaid in DEFAULTS}
     if len(readings) > 1:
         raise table.refuse("time", text, f"could mean {' or '.join(map(str, sorted(readings)))}. {ADVICE}")
     return readings.pop()

@@ -1,0 +1,1 @@
+"""The heart-rate forecast as plain NumPy and torch. Nothing here imports Django."""

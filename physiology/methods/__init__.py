@@ -1,0 +1,1 @@
+"""The physiological models as plain NumPy, SciPy and torch. Nothing here imports Django."""

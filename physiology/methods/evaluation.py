@@ -1,0 +1,81 @@
+"""Scores on data that the models have not seen: lab riders left out, and later days."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
+
+import numpy as np
+import torch
+
+from athletes.recordings.datasets import DatedRide
+from athletes.recordings.samples import Samples
+from athletes.recordings.signals import window_means
+from physiology.methods import ao20, drift, gas_exchange, heart_rate, wiener
+
+Riders = Mapping[str, Mapping[str, Samples]]
+
+
+def lab_errors_ml_min(riders: Riders, device: torch.device) -> dict[str, float]:
+    """Mean RMSE over sustained tests, with the prior and the network refitted without each rider in turn."""
+    errors = defaultdict(list)
+    for own, others in gas_exchange.leave_one_out([list(tests.values()) for tests in riders.values()]):
+        prior, pooled = wiener.fit_prior(others), [test for tests in others for test in tests]
+        for name, error in _rider_errors(own, prior, ao20.pretrain(prior, pooled, device), pooled, device):
+            errors[name].append(error)
+    return {name: round(float(np.nanmean(np.array(values, dtype=float))), 1) for name, values in sorted(errors.items())}
+
+
+def _rider_errors(
+    own: Sequence[Samples],
+    prior: wiener.Prior,
+    network: ao20.Corrector,
+    pooled: Sequence[Samples],
+    device: torch.device,
+) -> Iterator[tuple[str, float | None]]:
+    for test, rest in gas_exchange.leave_one_out(own):
+        if not gas_exchange.is_sustained(test):
+            continue
+        fits = [("no test", prior.means), ("other tests", wiener.fit(prior, rest))]
+        fits += [("one test", wiener.fit(prior, [one])) for one in rest if gas_exchange.is_sustained(one)]
+        for gas in (gas for gas in wiener.GASES if gas in test):
+            for learnt, weights in fits:
+                estimate_ml_min = wiener.estimate_ml_min(weights, test, gas)
+                yield f"{gas}, {learnt}", gas_exchange.rmse_ml_min(estimate_ml_min, test, gas)
+        windows = ao20.lab_windows(prior.means, test)
+        yield "ao20_ml_min, no test", windows.rmse_ml_min(ao20.estimate_ml_min(network, windows))
+        yield (
+            "ao20_ml_min, no test, uncorrected",
+            windows.rmse_ml_min(windows.base_ml_min.double().numpy().mean(axis=1)),
+        )
+        for learnt, tests in (("no test", pooled), ("other tests", rest)):
+            line_ml_min = gas_exchange.line_ml_min(tests, test)
+            yield f"vo2_ml_min, {learnt}, line", gas_exchange.rmse_ml_min(line_ml_min, test)
+            means_ml_min = window_means(line_ml_min, ao20.WINDOW_S)[windows.first_samples]
+            yield f"ao20_ml_min, {learnt}, line", windows.rmse_ml_min(means_ml_min)
+        yield "ao20_ml_min, other tests", ao20.held_out_errors(network, prior, rest, test, device)[0]
+
+
+def drift_scores(rides: Sequence[DatedRide]) -> dict[str, float] | None:
+    """Medians over rides, each scored with a model of earlier days."""
+    sums: dict[date, list[heart_rate.RideSums]] = defaultdict(list)
+    scored: dict[date, list[Samples]] = defaultdict(list)
+    for ride in rides:
+        if found := heart_rate.ride_sums(ride.samples):
+            sums[day := ride.start.astype("datetime64[D]").item()].append(found)
+            scored[day].append(ride.samples)
+    days = list(drift.judge_days(sums))
+    if not days:
+        return None
+    pairs = [(day, samples) for day in days for samples in scored[day.date]]
+    return {
+        "days": len(days),
+        "error_bpm": float(np.median([heart_rate.error_bpm(day.weights, samples) for day, samples in pairs])),
+        "line_error_bpm": float(np.median([heart_rate.error_bpm(day.baseline_weights, s) for day, s in pairs])),
+        "in_band": float(np.mean([_share_in_band(day, samples) for day, samples in pairs])),
+        "in_alert": float(np.mean([day.alert is not None for day in days])),
+    }
+
+
+def _share_in_band(day: drift.Day, samples: Samples) -> float:
+    miss_bpm = np.abs(heart_rate.expected_bpm(day.weights, samples) - samples["heart_rate_bpm"])
+    return float(np.mean(miss_bpm[np.isfinite(miss_bpm)] <= drift.BAND_SDS * day.residual_sd_bpm))
