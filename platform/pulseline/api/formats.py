@@ -1,0 +1,54 @@
+"""What requests and replies look like: JSON, lists and errors."""
+
+from collections.abc import Mapping
+from typing import IO, Any
+
+import orjson
+from django.conf import settings
+from django.core import exceptions as django_exceptions
+from django.http import Http404
+from rest_framework import exceptions, pagination, parsers, renderers, serializers, views
+from rest_framework.response import Response
+
+
+def dump_json(data: object) -> bytes:
+    """NumPy arrays become lists, and NaN becomes null."""
+    return orjson.dumps(data, default=str, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS)
+
+
+class JsonRenderer(renderers.JSONRenderer):
+    def render(self, data: Any, accepted_media_type: str | None = None, renderer_context: Any = None) -> bytes:
+        return b"" if data is None else dump_json(data)
+
+
+class JsonParser(parsers.BaseParser):
+    media_type = "application/json"
+
+    def parse(self, stream: IO[Any], media_type: str | None = None, parser_context: Any = None) -> Any:
+        limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        body = stream.read(limit + 1)
+        if len(body) > limit:
+            raise exceptions.ParseError(f"The body is larger than the limit of {limit >> 20} MB.")
+        try:
+            return orjson.loads(body)
+        except orjson.JSONDecodeError as error:
+            raise exceptions.ParseError(f"The body is not JSON: {error}.") from error
+
+
+class Pagination(pagination.CursorPagination):
+    page_size = 100
+    page_size_query_param = "page_size"
+    max_page_size = 1000
+
+    def get_ordering(self, request: Any, queryset: Any, view: Any) -> tuple[str, ...]:
+        return tuple(queryset.query.order_by or queryset.model._meta.ordering or ["pk"])
+
+
+def explain_exception(error: Exception, context: Mapping[str, Any]) -> Response | None:
+    """Services raise Django's exceptions, so that pages and the API can share them."""
+    if isinstance(error, django_exceptions.ValidationError):
+        detail = serializers.as_serializer_error(error)
+        error = exceptions.ValidationError(detail)
+    elif isinstance(error, Http404):
+        error = exceptions.NotFound()
+    return views.exception_handler(error, dict(context))

@@ -1,0 +1,37 @@
+from contextlib import ExitStack
+from typing import Any, cast
+
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
+from rest_framework.generics import GenericAPIView
+from rest_framework.request import Request
+from rest_framework.serializers import Serializer
+
+from pulseline.teams.access import Actor
+from pulseline.teams.scoping import team_scope
+
+
+class TeamView(GenericAPIView):
+    """Runs in the scope of the caller's team. A view that does not inherit from it cannot reach any team's rows."""
+
+    @property
+    def actor(self) -> Actor:
+        return cast(Actor, self.request.auth)
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        with ExitStack() as self._scopes:
+            return super().dispatch(request, *args, **kwargs)
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        self._scopes.enter_context(team_scope(self.actor.team_id))
+        self.authorise()
+
+    def valid_body(self, serializer_class: type[Serializer], *, partial: bool = False) -> dict[str, Any]:
+        serializer = serializer_class(data=self.request.data, partial=partial)
+        serializer.is_valid(raise_exception=True)
+        return serializer.validated_data
+
+    def authorise(self) -> None:
+        """Raise a 404 or a 403. This runs on every method, before the body is read."""
+        raise NotImplementedError

@@ -1,0 +1,18 @@
+"""The kinds of job there are. `worker.pipeline` fills this in, since only it may know every app."""
+
+from dataclasses import dataclass
+
+DEFAULT_QUEUE, GPU_QUEUE = "default", "gpu"
+
+
+@dataclass(frozen=True)
+class JobKind:
+    label: str
+    # The dotted path of a function that takes a `Lease`; a path, so that only workers import torch
+    handler: str
+    queue: str = DEFAULT_QUEUE
+    # It waits while the athlete has unfinished jobs of these kinds.
+    after: tuple[str, ...] = ()
+
+
+KINDS: dict[str, JobKind] = {}

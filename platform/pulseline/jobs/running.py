@@ -1,0 +1,129 @@
+"""Running a job: claim it, keep the lease alive, and commit only while the claim holds."""
+
+import logging
+import threading
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from django.db import DatabaseError, connection, transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from pulseline.jobs.models import Job, Status
+from pulseline.jobs.queue import dispatch, requeued
+from pulseline.teams.locking import team_transaction
+from pulseline.teams.scoping import all_teams, team_scope
+
+LEASE = timedelta(seconds=10)
+MAX_ATTEMPTS = 5
+# Long work on the default queue stops after about this long and continues later.
+TURN_S = 1.0
+
+logger = logging.getLogger(__name__)
+
+
+class JobError(Exception):
+    """A failure that another attempt would not mend. Its message is shown to the user."""
+
+
+class LeaseLostError(Exception):
+    pass
+
+
+class Lease:
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.has_more = False
+
+    @contextmanager
+    def commit(self) -> Iterator[None]:
+        """A transaction for results, refused if the job has gone to another worker or been deleted."""
+        with team_transaction():
+            if not self.renew():
+                raise LeaseLostError
+            yield
+
+    def continue_later(self) -> None:
+        """Go to the back of the queue when the handler returns, so that other jobs get their turn."""
+        self.has_more = True
+
+    def renew(self) -> bool:
+        return bool(self.held().update(due_at=timezone.now() + LEASE))
+
+    def held(self) -> QuerySet[Job]:
+        return Job.objects.filter(pk=self.job.pk, claim=self.job.claim, status=Status.RUNNING)
+
+
+def run_job(job_id: int) -> None:
+    claim = uuid.uuid4()
+    with all_teams():
+        Job.objects.filter(pk=job_id, status=Status.QUEUED, due_at__isnull=False).update(
+            status=Status.RUNNING, claim=claim, attempts=F("attempts") + 1, due_at=timezone.now() + LEASE
+        )
+        job = Job.objects.filter(pk=job_id, claim=claim).first()
+    if job is None:
+        return
+    lease = Lease(job)
+    with team_scope(job.team_id), _renewing(lease):
+        try:
+            import_string(job.spec.handler)(lease)
+        except LeaseLostError:
+            logger.info("Job %s was taken over or deleted.", job.pk)
+        except JobError as error:
+            _finish(lease, str(error))
+        except Exception as error:
+            logger.exception("Job %s (%s) failed.", job.pk, job.kind)
+            end_attempt(lease.held(), _describe(error))
+        else:
+            _finish(lease)
+    dispatch(job.team_id)
+
+
+@transaction.atomic
+def end_attempt(jobs: QuerySet[Job], reason: str) -> None:
+    """Queue running jobs again, or fail those that have used up their attempts."""
+    error = f"Gave up after {MAX_ATTEMPTS} attempts. {reason}"
+    spent = jobs.filter(attempts__gte=MAX_ATTEMPTS)
+    spent.filter(rerun=False).update(status=Status.FAILED, error=error, finished_at=timezone.now(), claim=None)
+    spent.update(**requeued(), attempts=0)
+    jobs.update(**requeued())
+
+
+def _describe(error: Exception) -> str:
+    """Enough for a user to report. The exception's own text may hold paths or SQL, and stays in the log."""
+    cause = error.strerror if isinstance(error, OSError) and error.strerror else type(error).__name__
+    return f"The server met an error ({cause}); its log has the details."
+
+
+@transaction.atomic
+def _finish(lease: Lease, error: str = "") -> None:
+    if error or not lease.has_more:
+        status = Status.FAILED if error else Status.DONE
+        lease.held().filter(rerun=False).update(status=status, error=error, finished_at=timezone.now(), claim=None)
+    lease.held().update(**requeued(), attempts=0)
+
+
+@contextmanager
+def _renewing(lease: Lease) -> Iterator[None]:
+    stop = threading.Event()
+
+    def renew() -> None:
+        with team_scope(lease.job.team_id):
+            while not stop.wait(LEASE.total_seconds() / 4):
+                try:
+                    lease.renew()
+                except DatabaseError:
+                    logger.exception("The lease of job %s was not renewed.", lease.job.pk)
+                finally:
+                    connection.close()
+
+    thread = threading.Thread(target=renew, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()

@@ -1,0 +1,180 @@
+"""Every setting that an operator may change comes from the environment; docs/running.md lists them."""
+
+import os
+from importlib.resources import files
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import environ
+
+from pulseline.data_folder import secret_key
+
+env = environ.Env()
+
+DATA_FOLDER = Path(env.str("PULSELINE_DATA", "") or "~/.local/share/pulseline").expanduser().resolve()
+DATA_FOLDER.mkdir(mode=0o700, parents=True, exist_ok=True)
+SECRET_KEY = os.environ.get("PULSELINE_SECRET_KEY") or secret_key(DATA_FOLDER)
+DEBUG = env.bool("PULSELINE_DEBUG", False)
+
+PUBLIC_URL = env.str("PULSELINE_URL", "").rstrip("/")
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *env.list("PULSELINE_ALLOWED_HOSTS", default=[])]
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+if PUBLIC_URL.startswith("https://"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    ALLAUTH_TRUSTED_PROXY_COUNT = 1
+
+CORES = os.cpu_count() or 1
+WEB_PROCESSES = env.int("PULSELINE_WEB_PROCESSES", 2)
+WORKER_PROCESSES = env.int("PULSELINE_WORKER_PROCESSES", min(max(CORES, 2), 8))
+TRAINING_THREADS = env.int("PULSELINE_TRAINING_THREADS", min(max(CORES // 2, 1), 4))
+MAX_UPLOAD_BYTES = env.int("PULSELINE_MAX_UPLOAD_MB", 4096) * 2**20
+DATA_UPLOAD_MAX_MEMORY_SIZE = 32 * 2**20
+
+if env.str("DATABASE_URL", ""):
+    DATABASES = {"default": env.db("DATABASE_URL")}
+else:
+    DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_FOLDER / "pulseline.sqlite3"}}
+DATABASES["default"] |= {"CONN_MAX_AGE": 300, "CONN_HEALTH_CHECKS": True}
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    DATABASES["default"]["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        "init_command": "PRAGMA journal_mode=WAL",
+    }
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+BROKER_URL = env.str("BROKER_URL", "") or f"sqla+sqlite:///{DATA_FOLDER / 'broker.sqlite3'}"
+# In the database, so that limits on failed sign-ins hold across processes
+CACHES = {"default": {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": "pulseline_cache"}}
+
+MEDIA_ROOT = DATA_FOLDER / "files"
+FILE_UPLOAD_PERMISSIONS = 0o600
+FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [("plotly", str(files("plotly") / "package_data"))]
+WHITENOISE_USE_FINDERS = True
+
+INSTALLED_APPS = [
+    "frontend",
+    "worker",
+    "coaching",
+    "forecasting",
+    "physiology",
+    "athletes",
+    "pulseline.jobs",
+    "pulseline.teams",
+    "allauth",
+    "allauth.account",
+    "django_htmx",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "pulseline.middleware.limit_request_size",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+    "pulseline.middleware.unscope_admin",
+]
+ROOT_URLCONF = "frontend.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    },
+]
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'self'"],
+        "style-src": ["'self'", "'unsafe-inline'"],
+        "img-src": ["'self'", "data:", "blob:"],
+        "base-uri": ["'none'"],
+        "form-action": ["'self'"],
+        "frame-ancestors": ["'none'"],
+    },
+}
+LANGUAGE_CODE = "en-gb"
+TIME_ZONE = "UTC"
+USE_I18N = False
+DATE_FORMAT, DATETIME_FORMAT = "j M Y", "j M Y, H:i"
+
+AUTH_USER_MODEL = "teams.User"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"} for name in ("MinimumLength", "CommonPassword")
+]
+LOGIN_URL = "account_login"
+LOGIN_REDIRECT_URL = "/"
+ACCOUNT_ADAPTER = "pulseline.teams.accounts.InvitationOnlyAdapter"
+ACCOUNT_LOGIN_METHODS = {"email"}
+ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
+ACCOUNT_USER_MODEL_USERNAME_FIELD = None
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_EMAIL_SUBJECT_PREFIX = "Pulseline: "
+ACCOUNT_LOGIN_ON_PASSWORD_RESET = True
+ACCOUNT_SESSION_REMEMBER = True
+SENDS_EMAIL = bool(env.str("EMAIL_URL", ""))
+vars().update(env.email_url_config(env.str("EMAIL_URL", "") or "dummymail://"))
+DEFAULT_FROM_EMAIL = env.str("PULSELINE_FROM_EMAIL", "pulseline@localhost")
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "pulseline.api.authentication.BearerAuthentication",
+        "pulseline.api.authentication.BrowserAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PARSER_CLASSES": ["pulseline.api.formats.JsonParser"],
+    "DEFAULT_RENDERER_CLASSES": ["pulseline.api.formats.JsonRenderer"],
+    "DEFAULT_PAGINATION_CLASS": "pulseline.api.formats.Pagination",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "pulseline.api.formats.explain_exception",
+    "TEST_REQUEST_DEFAULT_FORMAT": "json",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Pulseline API",
+    "VERSION": "1",
+    "DESCRIPTION": "Send `Authorization: Bearer TOKEN`. Field names end in their unit, and a missing value is null.",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "ENUM_NAME_OVERRIDES": {
+        "ModelledSportEnum": "athletes.models.ModelledSport",
+        "StatusEnum": "pulseline.jobs.models.Status",
+    },
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["console"], "level": env.str("PULSELINE_LOG_LEVEL", "WARNING").upper()},
+    # Django would log every 404 with its path, and the paths of one-time links are secrets.
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+}

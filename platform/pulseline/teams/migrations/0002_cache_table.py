@@ -1,0 +1,13 @@
+from typing import Any
+
+from django.core.management import call_command
+from django.db import migrations
+
+
+def create_cache_table(apps: Any, schema_editor: Any) -> None:
+    call_command("createcachetable", database=schema_editor.connection.alias)
+
+
+class Migration(migrations.Migration):
+    dependencies = [("teams", "0001_initial")]
+    operations = [migrations.RunPython(create_cache_table, migrations.RunPython.noop)]
