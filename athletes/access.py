@@ -1,0 +1,38 @@
+"""Which athletes an actor may see. Whatever is outside that is a 404, as if it did not exist."""
+
+from typing import TypeVar
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+
+from athletes.models import Assignment, Athlete, AthleteRow
+from pulseline.jobs.models import Job
+from pulseline.teams.access import Actor, require
+from pulseline.teams.models import Role
+
+Row = TypeVar("Row", bound=AthleteRow)
+
+
+def visible_athletes(actor: Actor) -> QuerySet[Athlete]:
+    athletes = Athlete.objects.all()
+    if actor.membership.role != Role.OWNER:
+        athletes = athletes.filter(pk__in=Assignment.objects.filter(membership=actor.membership).values("athlete"))
+    return athletes if actor.only_athlete_id is None else athletes.filter(pk=actor.only_athlete_id)
+
+
+def get_athlete(actor: Actor, pk: int, *, write: bool = False) -> Athlete:
+    athlete = get_object_or_404(visible_athletes(actor), pk=pk)
+    require(actor.writes or not write)
+    return athlete
+
+
+def get_row(actor: Actor, rows: QuerySet[Row], pk: int, *, write: bool = False) -> Row:
+    row = get_object_or_404(rows, pk=pk)
+    row.athlete = get_athlete(actor, row.athlete_id, write=write)
+    return row
+
+
+def get_job(actor: Actor, pk: int, *, write: bool = False) -> Job:
+    job = get_object_or_404(Job, pk=pk)
+    get_athlete(actor, job.athlete_id, write=write)
+    return job

@@ -1,0 +1,43 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Model, QuerySet
+from django.http import HttpRequest
+
+from athletes import services
+from athletes.models import Assignment, Athlete, LabTest, Ride, Threshold, Upload, Weight, ZoneSet
+from pulseline.teams.admin import ComputedRowAdmin, TeamRowAdmin
+from pulseline.teams.scoping import team_scope
+
+
+class AthleteDataAdmin(TeamRowAdmin):
+    """Saves and deletes through the services, so that results follow."""
+
+    search_fields = ["athlete__name"]
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        with team_scope(obj.team_id):
+            services.save(obj)
+
+    def delete_model(self, request: HttpRequest, obj: Any) -> None:
+        with team_scope(obj.team_id):
+            services.delete(obj)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Model]) -> None:
+        for row in queryset:
+            self.delete_model(request, row)
+
+
+@admin.register(Upload)
+class UploadAdmin(AthleteDataAdmin, ComputedRowAdmin):
+    list_display = ["name", "athlete", "status", "files_done", "files_total", "created_at"]
+    list_select_related = ["athlete", "job"]
+
+
+admin.site.register(Athlete, AthleteDataAdmin, list_display=["name", "team", "simulated"], search_fields=["name"])
+admin.site.register(Weight, AthleteDataAdmin, list_display=["date", "athlete", "weight_kg"])
+admin.site.register(Threshold, AthleteDataAdmin, list_display=["date", "athlete", "sport", *Threshold.VALUES])
+admin.site.register(ZoneSet, AthleteDataAdmin, list_display=["date", "athlete", "sport", *ZoneSet.VALUES])
+admin.site.register(Ride, AthleteDataAdmin, list_display=["start_time", "athlete", "sport", "timer_s"])
+admin.site.register(LabTest, AthleteDataAdmin, list_display=["date", "athlete", "peak_vo2_ml_min"])
+admin.site.register(Assignment, ComputedRowAdmin, list_display=["membership", "athlete"])

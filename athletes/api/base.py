@@ -1,0 +1,77 @@
+"""The two shapes of route: something under an athlete, and one of an athlete's rows by its id."""
+
+from typing import Any, ClassVar
+
+from django.db.models import QuerySet
+from rest_framework import mixins, serializers
+from rest_framework.permissions import SAFE_METHODS
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from athletes import services
+from athletes.access import get_athlete, get_row
+from athletes.models import AthleteRow
+from pulseline.api.views import TeamView
+
+
+class AthleteView(TeamView):
+    # For a POST that only calculates, which read-only roles may send
+    changes_nothing = False
+
+    def authorise(self) -> None:
+        write = self.request.method not in SAFE_METHODS and not self.changes_nothing
+        self.athlete = get_athlete(self.actor, self.kwargs["pk"], write=write)
+
+
+class HasRows(TeamView):
+    model: ClassVar[Any]
+
+    def rows(self) -> QuerySet[Any]:
+        return self.model.objects.all()
+
+    def get_queryset(self) -> QuerySet[Any]:
+        return self.model.objects.none()
+
+
+class RowList(mixins.ListModelMixin, HasRows, AthleteView):
+    def filter_queryset(self, queryset: QuerySet[Any, Any]) -> QuerySet[Any]:
+        return self.rows().filter(athlete_id=self.athlete.pk)
+
+    def get(self, request: Request, pk: int) -> Response:
+        return self.list(request)
+
+
+class RowListCreate(mixins.CreateModelMixin, RowList):
+    def post(self, request: Request, pk: int) -> Response:
+        return self.create(request)
+
+    def perform_create(self, serializer: serializers.BaseSerializer) -> None:
+        serializer.instance = self.model(athlete=self.athlete, **serializer.validated_data)
+        services.save(serializer.instance)
+
+
+class RowView(HasRows):
+    def authorise(self) -> None:
+        self.row: Any = get_row(
+            self.actor, self.rows(), self.kwargs["pk"], write=self.request.method not in SAFE_METHODS
+        )
+
+    def get_object(self) -> AthleteRow:
+        return self.row
+
+
+class RowReadDelete(mixins.RetrieveModelMixin, RowView):
+    def get(self, request: Request, pk: int) -> Response:
+        return self.retrieve(request)
+
+    def delete(self, request: Request, pk: int) -> Response:
+        services.delete(self.row)
+        return Response(status=204)
+
+
+class RowDetail(mixins.UpdateModelMixin, RowReadDelete):
+    def patch(self, request: Request, pk: int) -> Response:
+        return self.partial_update(request)
+
+    def perform_update(self, serializer: serializers.BaseSerializer) -> None:
+        services.edit(self.row, serializer.validated_data)

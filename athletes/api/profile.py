@@ -1,0 +1,144 @@
+"""Athletes, with their dated weights, thresholds and zones."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from athletes import services
+from athletes.access import visible_athletes
+from athletes.api.base import AthleteView, RowDetail, RowListCreate
+from athletes.models import Athlete, Threshold, Weight, ZoneSet
+from athletes.profiles import profiles_on
+from pulseline.api.views import TeamView
+from pulseline.jobs.queue import count_outstanding
+from pulseline.teams.access import require
+
+
+def zone_bounds(**options: Any) -> serializers.ListField:
+    return serializers.ListField(
+        child=serializers.FloatField(), allow_null=True, help_text="Where zones 2 and up begin", **options
+    )
+
+
+class AthleteSerializer(serializers.ModelSerializer):
+    """Weight, thresholds and zones are today's, for cycling. A new value holds from today."""
+
+    weight_kg = serializers.FloatField(required=False, allow_null=True)
+    ftp_w = serializers.FloatField(required=False, allow_null=True)
+    threshold_hr_bpm = serializers.FloatField(required=False, allow_null=True)
+    resting_hr_bpm = serializers.FloatField(required=False, allow_null=True)
+    max_hr_bpm = serializers.FloatField(required=False, allow_null=True)
+    power_zones_w = zone_bounds(read_only=True)
+    hr_zones_bpm = zone_bounds(read_only=True)
+    pending_jobs = serializers.IntegerField(read_only=True, help_text="0 only when every result is up to date")
+    failed_jobs = serializers.IntegerField(read_only=True, help_text="Those of the pending jobs that await a retry")
+
+    class Meta:
+        model = Athlete
+        fields = [
+            *("id", "name", "sex", "birth_year", "time_zone", "simulated"),
+            *services.PROFILE_VALUES,
+            *ZoneSet.VALUES,
+            *("pending_jobs", "failed_jobs"),
+        ]
+
+
+def with_current_values(athletes: Sequence[Athlete]) -> Sequence[Athlete]:
+    profiles = profiles_on({athlete.pk: athlete.local_date() for athlete in athletes})
+    counts = count_outstanding(profiles)
+    for athlete in athletes:
+        pending, failed = counts[athlete.pk]
+        vars(athlete).update(asdict(profiles[athlete.pk]), pending_jobs=pending, failed_jobs=failed)
+    return athletes
+
+
+def _reply(athlete: Athlete, status: int = 200) -> Response:
+    return Response(AthleteSerializer(with_current_values([athlete])[0]).data, status=status)
+
+
+class AthleteList(mixins.ListModelMixin, TeamView):
+    serializer_class = AthleteSerializer
+
+    def authorise(self) -> None:
+        require(self.request.method != "POST" or self.actor.coaches)
+
+    def get_queryset(self) -> QuerySet[Athlete]:
+        return visible_athletes(self.actor)
+
+    def paginate_queryset(self, queryset: Any) -> Any:
+        return with_current_values(super().paginate_queryset(queryset) or [])
+
+    def get(self, request: Request) -> Response:
+        return self.list(request)
+
+    @extend_schema(responses={201: AthleteSerializer})
+    def post(self, request: Request) -> Response:
+        return _reply(services.create_athlete(self.actor, self.valid_body(AthleteSerializer)), status=201)
+
+
+class AthleteDetail(AthleteView):
+    serializer_class = AthleteSerializer
+
+    def get(self, request: Request, pk: int) -> Response:
+        return _reply(self.athlete)
+
+    def patch(self, request: Request, pk: int) -> Response:
+        services.edit_athlete(self.athlete, self.valid_body(AthleteSerializer, partial=True))
+        return _reply(self.athlete)
+
+    def delete(self, request: Request, pk: int) -> Response:
+        """Deletes the athlete with all their data, files and models."""
+        require(self.actor.coaches)
+        services.delete(self.athlete)
+        return Response(status=204)
+
+
+class WeightSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Weight
+        fields = ["id", "athlete_id", "date", "weight_kg"]
+
+
+class ThresholdSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Threshold
+        fields = ["id", "athlete_id", "date", "sport", *Threshold.VALUES]
+
+
+class ZoneSetSerializer(serializers.ModelSerializer):
+    power_zones_w = zone_bounds(required=False)
+    hr_zones_bpm = zone_bounds(required=False)
+
+    class Meta:
+        model = ZoneSet
+        fields = ["id", "athlete_id", "date", "sport", *ZoneSet.VALUES]
+
+
+class WeightList(RowListCreate):
+    model, serializer_class = Weight, WeightSerializer
+
+
+class WeightDetail(RowDetail):
+    model, serializer_class = Weight, WeightSerializer
+
+
+class ThresholdList(RowListCreate):
+    model, serializer_class = Threshold, ThresholdSerializer
+
+
+class ThresholdDetail(RowDetail):
+    model, serializer_class = Threshold, ThresholdSerializer
+
+
+class ZoneSetList(RowListCreate):
+    model, serializer_class = ZoneSet, ZoneSetSerializer
+
+
+class ZoneSetDetail(RowDetail):
+    model, serializer_class = ZoneSet, ZoneSetSerializer

@@ -1,0 +1,27 @@
+from django.urls import path
+
+from athletes.api import files, jobs, profile, team
+
+urlpatterns = [
+    path("athletes/", profile.AthleteList.as_view()),
+    path("athletes/<int:pk>/", profile.AthleteDetail.as_view()),
+    path("athletes/<int:pk>/weights/", profile.WeightList.as_view()),
+    path("athletes/<int:pk>/thresholds/", profile.ThresholdList.as_view()),
+    path("athletes/<int:pk>/zones/", profile.ZoneSetList.as_view()),
+    path("athletes/<int:pk>/uploads/", files.UploadList.as_view()),
+    path("athletes/<int:pk>/jobs/", jobs.JobList.as_view()),
+    path("athletes/<int:pk>/tokens/", team.AthleteTokens.as_view()),
+    path("weights/<int:pk>/", profile.WeightDetail.as_view()),
+    path("thresholds/<int:pk>/", profile.ThresholdDetail.as_view()),
+    path("zones/<int:pk>/", profile.ZoneSetDetail.as_view()),
+    path("uploads/<int:pk>/", files.UploadDetail.as_view()),
+    path("rides/<int:pk>/original/", files.RideOriginal.as_view(), name="ride-original"),
+    path("lab-tests/<int:pk>/original/", files.LabTestOriginal.as_view(), name="lab-test-original"),
+    path("jobs/<int:pk>/retry/", jobs.JobRetry.as_view()),
+    path("members/", team.MemberList.as_view()),
+    path("members/<int:pk>/", team.MemberDetail.as_view()),
+    path("invitations/", team.InvitationList.as_view()),
+    path("invitations/<int:pk>/", team.InvitationDetail.as_view()),
+    path("tokens/", team.TokenList.as_view()),
+    path("tokens/<int:pk>/", team.TokenDetail.as_view()),
+]

@@ -1,0 +1,76 @@
+"""Every change to an athlete's data goes through here, from a page, the API or the admin, so that results follow."""
+
+from collections.abc import Mapping
+
+from django.core.exceptions import ValidationError
+
+from athletes.models import Assignment, Athlete, AthleteRow, Threshold, Upload, Weight
+from athletes.profiles import profile_on
+from pulseline.jobs.events import record_events
+from pulseline.jobs.models import Job
+from pulseline.teams.access import Actor, require
+from pulseline.teams.locking import team_transaction
+from pulseline.teams.models import Token
+
+PROFILE_VALUES = ("weight_kg", *Threshold.VALUES)
+
+
+@team_transaction()
+def create_athlete(actor: Actor, values: Mapping[str, object]) -> Athlete:
+    require(actor.coaches)
+    athlete = Athlete()
+    edit_athlete(athlete, values)
+    if not actor.is_owner:
+        Assignment.objects.create(membership=actor.membership, athlete=athlete)
+    return athlete
+
+
+@team_transaction()
+def edit_athlete(athlete: Athlete, values: Mapping[str, object]) -> None:
+    """A weight or threshold among the values that differs from the one in force holds from today."""
+    edit(athlete, {name: value for name, value in values.items() if name not in PROFILE_VALUES})
+    today = athlete.local_date()
+    before = profile_on(athlete, today)
+    changed = {
+        name: values[name] for name in PROFILE_VALUES if name in values and values[name] != getattr(before, name)
+    }
+    if cleared := [name for name, value in changed.items() if value is None]:
+        raise ValidationError(dict.fromkeys(cleared, "To remove this value, edit or delete its dated entries."))
+    if "weight_kg" in changed:
+        weight = Weight.objects.filter(athlete=athlete, date=today).first() or Weight(athlete=athlete, date=today)
+        edit(weight, {"weight_kg": changed.pop("weight_kg")})
+    if changed:
+        key = {"athlete": athlete, "date": today, "sport": "cycling"}
+        edit(Threshold.objects.filter(**key).first() or Threshold(**key), changed)
+
+
+def edit(row: Athlete | AthleteRow, values: Mapping[str, object]) -> None:
+    for name, value in values.items():
+        setattr(row, name, value)
+    save(row)
+
+
+@team_transaction()
+def save(row: Athlete | AthleteRow) -> None:
+    row.check_team()
+    row.full_clean(exclude=[field.name for field in row._meta.fields if not field.editable])
+    # Without this, an edit that crosses a deletion would bring the row back without its files.
+    if row.pk and not type(row).objects.filter(pk=row.pk).exists():
+        raise ValidationError("This has just been deleted.")
+    row.save()
+    _record(row, "saved")
+
+
+@team_transaction()
+def delete(row: Athlete | AthleteRow) -> None:
+    """Deleting an upload stops its import, and keeps the rides that it has added."""
+    _record(row, "deleted")
+    if isinstance(row, Athlete):
+        Token.objects.filter(athlete_id=row.pk).delete()
+        Job.objects.filter(athlete_id=row.pk).delete()
+    (row.job if isinstance(row, Upload) else row).delete()
+
+
+def _record(row: Athlete | AthleteRow, change: str) -> None:
+    athlete_id = row.pk if isinstance(row, Athlete) else row.athlete_id
+    record_events(f"{row._meta.model_name}.{change}", athlete_id=athlete_id, object_ids=[row.pk])
