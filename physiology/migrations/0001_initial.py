@@ -1,0 +1,147 @@
+import django.db.models.deletion
+import django.utils.timezone
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("athletes", "0001_initial"),
+        ("teams", "0001_initial"),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="PersonalModel",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("forecast", "Heart-rate forecast"),
+                            ("drift", "Expected heart rate"),
+                            ("gas_exchange", "VO2"),
+                            ("ao20", "AO20"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                (
+                    "sport",
+                    models.CharField(
+                        choices=[("cycling", "Cycling"), ("running", "Running")], default="cycling", max_length=10
+                    ),
+                ),
+                ("trained_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("data_digest", models.CharField(editable=False, max_length=64)),
+                ("weights", models.FileField(blank=True, editable=False, upload_to="")),
+                ("in_use", models.BooleanField()),
+                ("error", models.FloatField(null=True)),
+                ("population_error", models.FloatField(null=True)),
+                ("baseline_error", models.FloatField(null=True)),
+                ("baseline", models.CharField(max_length=100)),
+                ("scored_on", models.CharField(max_length=200)),
+                ("details", models.JSONField(default=dict)),
+                (
+                    "athlete",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="athletes.athlete"
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"),
+                ),
+            ],
+            options={
+                "ordering": ["-pk"],
+                "abstract": False,
+                "base_manager_name": "objects",
+            },
+        ),
+        migrations.CreateModel(
+            name="RideDrift",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("terms_version", models.PositiveSmallIntegerField()),
+                ("sums", models.BinaryField()),
+                ("scored_s", models.FloatField()),
+                ("drift_bpm", models.FloatField(null=True)),
+                (
+                    "ride",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="drift", to="athletes.ride"
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "base_manager_name": "objects",
+            },
+        ),
+        migrations.CreateModel(
+            name="RideOxygen",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("models_digest", models.CharField(editable=False, max_length=64)),
+                ("peak_ao20_ml_min", models.FloatField(null=True)),
+                (
+                    "ride",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="oxygen", to="athletes.ride"
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "base_manager_name": "objects",
+            },
+        ),
+        migrations.CreateModel(
+            name="DriftDay",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("sport", models.CharField(choices=[("cycling", "Cycling"), ("running", "Running")], max_length=10)),
+                ("date", models.DateField()),
+                ("drift_bpm", models.FloatField(help_text="Measured minus expected heart rate")),
+                (
+                    "low_bpm",
+                    models.FloatField(help_text="Four in five of this athlete's normal days lie between low and high"),
+                ),
+                ("high_bpm", models.FloatField()),
+                ("recent_drift_bpm", models.FloatField(help_text="The mean of the last three riding days", null=True)),
+                ("alert", models.CharField(choices=[("high", "High"), ("low", "Low")], max_length=4, null=True)),
+                (
+                    "band_bpm",
+                    models.FloatField(help_text="Half the width of the 80% band around the expected heart rate"),
+                ),
+                ("weights", models.JSONField()),
+                (
+                    "athlete",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="athletes.athlete"
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"),
+                ),
+            ],
+            options={
+                "ordering": ["-date", "sport"],
+                "abstract": False,
+                "base_manager_name": "objects",
+                "constraints": [models.UniqueConstraint(fields=("athlete", "date", "sport"), name="one_drift_a_day")],
+            },
+        ),
+    ]

@@ -1,0 +1,105 @@
+from collections.abc import Sequence
+from typing import Self
+
+from django.db import models
+from django.utils import timezone
+
+from athletes.models import AthleteRow, ModelledSport, Ride
+from pulseline import files
+from pulseline.teams.scoping import TeamModel
+
+
+class PersonalModel(AthleteRow):
+    """One fit of one of an athlete's models. Errors are in bpm for heart rate, and in ml/min for gas."""
+
+    class Kind(models.TextChoices):
+        FORECAST = "forecast", "Heart-rate forecast"
+        DRIFT = "drift", "Expected heart rate"
+        GAS_EXCHANGE = "gas_exchange", "VO2"
+        AO20 = "ao20", "AO20"
+
+    kind = models.CharField(max_length=20, choices=Kind)
+    sport = models.CharField(max_length=10, choices=ModelledSport, default=ModelledSport.CYCLING)
+    trained_at = models.DateTimeField(default=timezone.now)
+    data_digest = models.CharField(max_length=64, editable=False)
+    weights = models.FileField(editable=False, blank=True)
+    in_use = models.BooleanField()
+    error = models.FloatField(null=True)
+    population_error = models.FloatField(null=True)
+    baseline_error = models.FloatField(null=True)
+    baseline = models.CharField(max_length=100)
+    scored_on = models.CharField(max_length=200)
+    details = models.JSONField(default=dict)
+
+    class Meta(AthleteRow.Meta):
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"{self.get_kind_display()}, {self.sport}"
+
+    @property
+    def unit(self) -> str:
+        return "bpm" if self.kind in (self.Kind.FORECAST, self.Kind.DRIFT) else "ml/min"
+
+
+class DriftDay(AthleteRow):
+    """A riding day's drift, with the model that judged it, which had learnt only from earlier days."""
+
+    class Alert(models.TextChoices):
+        HIGH = "high"
+        LOW = "low"
+
+    sport = models.CharField(max_length=10, choices=ModelledSport)
+    date = models.DateField()
+    drift_bpm = models.FloatField(help_text="Measured minus expected heart rate")
+    low_bpm = models.FloatField(help_text="Four in five of this athlete's normal days lie between low and high")
+    high_bpm = models.FloatField()
+    recent_drift_bpm = models.FloatField(null=True, help_text="The mean of the last three riding days")
+    alert = models.CharField(max_length=4, choices=Alert, null=True)  # noqa: DJ001
+    band_bpm = models.FloatField(help_text="Half the width of the 80% band around the expected heart rate")
+    weights = models.JSONField()
+
+    class Meta(AthleteRow.Meta):
+        ordering = ["-date", "sport"]
+        constraints = [models.UniqueConstraint(fields=["athlete", "date", "sport"], name="one_drift_a_day")]
+
+    def __str__(self) -> str:
+        return f"Drift of {self.date}"
+
+
+class RideResult(TeamModel):
+    ride_id: int
+
+    class Meta(TeamModel.Meta):
+        abstract = True
+
+    @classmethod
+    def replace_all(cls, rows: Sequence[Self]) -> None:
+        """Rows for rides that were deleted during the computation are dropped."""
+        ride_ids = set(Ride.objects.filter(pk__in=[row.ride_id for row in rows]).values_list("pk", flat=True))
+        cls.objects.filter(ride_id__in=ride_ids).delete()
+        cls.objects.bulk_create(row for row in rows if row.ride_id in ride_ids)
+
+
+class RideDrift(RideResult):
+    ride = models.OneToOneField(Ride, models.CASCADE, related_name="drift")
+    terms_version = models.PositiveSmallIntegerField()
+    # `heart_rate.RideSums.products` as little-endian doubles; empty if the ride cannot be scored
+    sums = models.BinaryField()
+    scored_s = models.FloatField()
+    drift_bpm = models.FloatField(null=True)
+
+    def __str__(self) -> str:
+        return f"Drift of ride {self.ride_id}"
+
+
+class RideOxygen(RideResult):
+    ride = models.OneToOneField(Ride, models.CASCADE, related_name="oxygen")
+    models_digest = models.CharField(max_length=64, editable=False)
+    peak_ao20_ml_min = models.FloatField(null=True)
+
+    def __str__(self) -> str:
+        return f"Oxygen uptake of ride {self.ride_id}"
+
+
+files.delete_files_with_rows(PersonalModel)
