@@ -1,0 +1,91 @@
+"""Simulated rides and lab tests, as the Pulseline CSV files that a person would upload."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from athletes.recordings.samples import Floats
+from athletes.recordings.signals import lagged
+from coaching.simulator.body import Body, carbon_dioxide_ml_min, heart_rate_bpm, oxygen_uptake_ml_min, wander
+
+Workout = Literal["recovery", "endurance", "tempo", "intervals"]
+Protocol = Literal["ramp", "steps"]
+# Workout: (share of threshold power between efforts, share during them, effort in s, rest in s)
+WORKOUTS = {
+    "recovery": (0.52, 0.58, 600, 600),
+    "endurance": (0.64, 0.74, 900, 900),
+    "tempo": (0.58, 0.90, 720, 360),
+    "intervals": (0.50, 1.13, 240, 240),
+}
+WARM_UP_S, COOL_DOWN_S = 780, 420
+BIKE_KG, DRAG_AREA_M2, ROLLING_RESISTANCE, AIR_KG_M3, GRAVITY_M_S2 = 8.5, 0.33, 0.005, 1.2, 9.81
+ROAD_STEP_M = 20
+TOP_SPEED_M_S = 17
+
+
+def ride_csv(
+    body: Body, start: datetime, workout: Workout, duration_s: int, offset_bpm: float, rng: np.random.Generator
+) -> bytes:
+    easy, hard, effort_s, rest_s = WORKOUTS[workout]
+    second = np.arange(duration_s)
+    working = (second > WARM_UP_S) & (second < duration_s - COOL_DOWN_S)
+    intended_w = body.ftp_w * np.where(working & ((second - WARM_UP_S) % (effort_s + rest_s) < effort_s), hard, easy)
+    intended_w = lagged(intended_w, 6) * (1 + 0.07 * wander(rng, duration_s, 90))
+    gradients = 0.025 * wander(rng, duration_s * TOP_SPEED_M_S // ROAD_STEP_M + 1, 40)
+    power_w, speed_m_s, gradient = _ride_the_road(body, intended_w, gradients)
+    power_w = power_w * np.maximum(1 + 0.08 * wander(rng, duration_s, 2), 0)
+    stamps = np.datetime64(int(start.timestamp()), "s") + second
+    return _csv(
+        {
+            "time": np.datetime_as_string(stamps, timezone="UTC"),
+            "heart_rate_bpm": heart_rate_bpm(body, oxygen_uptake_ml_min(body, power_w), offset_bpm, rng).round(),
+            "power_w": power_w.round(),
+            "cadence_rpm": ((88 - 200 * gradient + 3 * wander(rng, duration_s, 10)) * (power_w > 0)).round(),
+            "distance_m": np.cumsum(speed_m_s).round(1),
+            "altitude_m": (400 + np.cumsum(speed_m_s * gradient)).round(1),
+        }
+    )
+
+
+def lab_test_csv(body: Body, protocol: Protocol, rng: np.random.Generator) -> bytes:
+    if protocol == "ramp":
+        work_w = np.append(np.full(180, 80.0), np.arange(80, 1.38 * body.ftp_w, 25 / 60))
+    else:
+        work_w = np.repeat(body.ftp_w * np.array([0.4, 0.7, 0.5, 0.9, 0.45, 1.15]), 240)
+    power_w = np.concatenate([np.zeros(60), work_w, np.full(180, 50.0)])
+    vo2_ml_min, length = oxygen_uptake_ml_min(body, power_w), len(power_w)
+    breathing = 1 + 0.04 * wander(rng, length, 3)
+    return _csv(
+        {
+            "time_s": np.arange(length),
+            "power_w": power_w.round(),
+            "cadence_rpm": ((88 + 2 * wander(rng, length, 10)) * (power_w > 0)).round(),
+            "heart_rate_bpm": heart_rate_bpm(body, vo2_ml_min, rng.normal(0, 2), rng).round(),
+            "vo2_ml_min": (vo2_ml_min * breathing).round(),
+            "vco2_ml_min": (carbon_dioxide_ml_min(body, vo2_ml_min) * breathing).round(),
+        }
+    )
+
+
+def _ride_the_road(body: Body, intended_w: Floats, gradients: Floats) -> Floats:
+    """Power, speed and gradient each second, for a rider who pushes uphill and coasts down steep descents."""
+    mass_kg, speed_m_s, distance_m, rows, road = body.weight_kg + BIKE_KG, 3.0, 0.0, [], gradients.tolist()
+    for wanted_w in intended_w.tolist():
+        gradient = road[int(distance_m / ROAD_STEP_M)]
+        power_w = 0.0 if gradient < -0.04 else wanted_w * (1 + 4 * gradient)
+        drag_n = 0.5 * AIR_KG_M3 * DRAG_AREA_M2 * speed_m_s**2
+        force_n = power_w / speed_m_s - drag_n - mass_kg * GRAVITY_M_S2 * (gradient + ROLLING_RESISTANCE)
+        speed_m_s = min(max(speed_m_s + force_n / mass_kg, 1.5), TOP_SPEED_M_S)
+        distance_m += speed_m_s
+        rows.append((power_w, speed_m_s, gradient))
+    return np.array(rows).T
+
+
+def _csv(columns: Mapping[str, np.ndarray]) -> bytes:
+    sink = pa.BufferOutputStream()
+    pyarrow.csv.write_csv(pa.table(columns), sink, pyarrow.csv.WriteOptions(quoting_style="none"))
+    return sink.getvalue().to_pybytes()
