@@ -1,0 +1,54 @@
+"""Which jobs there are, and which events cause them."""
+
+from typing import Any
+
+from django.dispatch import receiver
+
+from athletes.models import Athlete
+from athletes.uploads import IMPORT_JOB
+from coaching.demo import SIMULATE_JOB
+from pulseline.jobs.events import event_recorded
+from pulseline.jobs.kinds import GPU_QUEUE, KINDS, JobKind
+from pulseline.jobs.queue import enqueue
+from pulseline.teams.locking import team_transaction
+from pulseline.teams.scoping import all_teams, team_scope
+
+INPUTS = (SIMULATE_JOB, IMPORT_JOB)
+RESULTS = {
+    "drift": JobKind("Computing drift", "physiology.drift.update_drift", after=INPUTS),
+    "forecast": JobKind("Training the forecast", "forecasting.services.fine_tune", GPU_QUEUE, after=INPUTS),
+    "gas_exchange": JobKind("Fitting the VO2 model", "physiology.oxygen_jobs.fit_gas_exchange", after=INPUTS),
+    "ao20": JobKind("Training the AO20 model", "physiology.oxygen_jobs.fine_tune_ao20", GPU_QUEUE, after=INPUTS),
+    "ride_oxygen": JobKind(
+        "Estimating oxygen uptake", "physiology.oxygen_jobs.update_ride_oxygen", after=(*INPUTS, "gas_exchange", "ao20")
+    ),
+}
+KINDS[IMPORT_JOB] = JobKind("Importing rides", "athletes.uploads.import_upload")
+KINDS[SIMULATE_JOB] = JobKind("Simulating rides", "coaching.demo.simulate_athlete")
+KINDS.update(RESULTS)
+
+# By the subject of the event: saving and deleting have the same consequences.
+JOBS_BY_SUBJECT = {
+    # Days are local days, so a new time zone moves them.
+    "athlete": ("drift",),
+    "ride": ("drift", "forecast", "ride_oxygen"),
+    "labtest": ("gas_exchange", "ao20", "ride_oxygen"),
+    "gas_exchange_model": ("ride_oxygen",),
+    "ao20_model": ("ride_oxygen",),
+}
+
+
+@receiver(event_recorded)
+def enqueue_consequences(*, kind: str, athlete_id: int, **_: Any) -> None:
+    if jobs := JOBS_BY_SUBJECT.get(kind.partition(".")[0]):
+        enqueue(jobs, athlete_id=athlete_id)
+
+
+def catch_up() -> None:
+    """Queue every result of every athlete. Jobs skip what has not changed, and failed ones get another chance."""
+    with all_teams():
+        athletes = list(Athlete.objects.values_list("team_id", "pk"))
+    for team_id, athlete_id in athletes:
+        with team_scope(team_id), team_transaction():
+            if Athlete.objects.filter(pk=athlete_id).exists():
+                enqueue(RESULTS, athlete_id=athlete_id)
