@@ -1,0 +1,67 @@
+"""Plotly figures as plain dictionaries: plotly.py's validation would take longer than the rest of a request.
+
+Plotly reads markup in every label, so users' text never goes into a figure.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from athletes.recordings.samples import Floats, Samples
+
+Figure = dict[str, Any]
+Trace = dict[str, Any]
+
+# Okabe and Ito's palette, which holds without colour vision
+HEART, MODEL, OXYGEN, ALERT, POWER = "#d55e00", "#2b8fd0", "#009e73", "#cc3311", "#8a94a3"
+MAX_POINTS = 900
+
+
+def figure(traces: list[Trace], x_title: str | None, y_title: str, **layout: Any) -> Figure:
+    axes = {"xaxis": {"title": {"text": x_title}}, "yaxis": {"title": {"text": y_title}}}
+    merged = {name: axes.get(name, {}) | options for name, options in layout.items()}
+    return {"data": traces, "layout": axes | merged}
+
+
+def line(name: str, x: Any, y: Any, colour: str, *, dash: str = "solid", **options: Any) -> Trace:
+    return {
+        "name": name,
+        "x": x,
+        "y": y,
+        "mode": "lines",
+        "line": {"color": colour, "width": 1.6, "dash": dash},
+    } | options
+
+
+def dots(name: str, x: Any, y: Any, colour: str, *, symbol: str = "circle", size: int = 6, **options: Any) -> Trace:
+    marker = {"color": colour, "symbol": symbol, "size": size}
+    return {"name": name, "x": x, "y": y, "mode": "markers", "marker": marker} | options
+
+
+def band(name: str, x: Any, low: Any, high: Any, colour: str) -> Trace:
+    """One closed shape for each unbroken stretch, since Plotly would fill across gaps."""
+    x, low, high = np.asarray(x), np.asarray(low, float), np.asarray(high, float)
+    known = np.flatnonzero(np.isfinite(low + high))
+    outline_x: list[Any] = []
+    outline_y: list[Any] = []
+    for run in np.split(known, np.flatnonzero(np.diff(known) > 1) + 1):
+        outline_x += [*x[run].tolist(), *x[run[::-1]].tolist(), None]
+        outline_y += [*low[run].round(1).tolist(), *high[run[::-1]].round(1).tolist(), None]
+    shape = {"mode": "none", "fill": "toself", "fillcolor": f"{colour}2e", "hoverinfo": "skip"}
+    return {"name": name, "x": outline_x, "y": outline_y} | shape
+
+
+class Timeline:
+    """Thins a recording's series to a drawable number of means, with gaps for pauses and dropouts."""
+
+    def __init__(self, samples: Samples, finest_step_s: int = 1) -> None:
+        self.step_s = max(-(-(int(samples.timeline_index[-1]) + 1) // MAX_POINTS), finest_step_s)
+        self._point = samples.timeline_index // self.step_s
+        self.minutes = ((np.arange(self._point[-1] + 1) + 0.5) * self.step_s / 60).round(2)
+
+    def thin(self, values: Floats, rows: Any = slice(None)) -> Floats:
+        """`rows` says which samples the values belong to."""
+        known = np.isfinite(values)
+        point, points = self._point[rows][known], len(self.minutes)
+        with np.errstate(invalid="ignore"):
+            return (np.bincount(point, values[known], points) / np.bincount(point, minlength=points)).round(1)

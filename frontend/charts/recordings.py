@@ -1,0 +1,85 @@
+"""Figures along one ride or lab test."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from athletes.models import LabTest, Ride
+from athletes.recordings.samples import Samples
+from athletes.recordings.signals import smoothed
+from forecasting.methods.serving import replay_bpm
+from forecasting.methods.steps import STEP_S
+from forecasting.services import HEADLINE_HORIZON_S, forecaster_of, model_in_use
+from frontend.charts.parts import ALERT, HEART, MODEL, OXYGEN, POWER, Figure, Timeline, Trace, band, dots, figure, line
+from physiology import drift
+from physiology.oxygen import OxygenModels
+
+
+def heart_rate_figure(ride: Ride) -> Figure:
+    samples, day = ride.samples(), drift.day_of(ride)
+    timeline, traces = Timeline(samples), []
+    expected_bpm = timeline.thin(drift.expected_bpm(day, samples))
+    if day and np.isfinite(expected_bpm).any():
+        traces += [
+            band("80% band", timeline.minutes, expected_bpm - day.band_bpm, expected_bpm + day.band_bpm, MODEL),
+            line("Expected", timeline.minutes, expected_bpm, MODEL),
+        ]
+    traces.append(line("Heart rate", timeline.minutes, timeline.thin(samples["heart_rate_bpm"]), HEART))
+    return _above_power(traces, samples, timeline, "bpm")
+
+
+def forecast_figure(ride: Ride) -> Figure:
+    samples, network = ride.samples(), forecaster_of(model_in_use(ride.athlete, ride.sport))
+    timeline = Timeline(samples, finest_step_s=STEP_S)
+    rows, forecasts_bpm = replay_bpm(network, samples, ride.sport, HEADLINE_HORIZON_S)
+    low, middle, high = (timeline.thin(values, rows) for values in forecasts_bpm.T)
+    traces = [
+        band("80% band", timeline.minutes, low, high, MODEL),
+        line("Forecast", timeline.minutes, middle, MODEL),
+        line("Heart rate", timeline.minutes, timeline.thin(samples["heart_rate_bpm"]), HEART),
+    ]
+    return figure(traces, "minutes", "bpm")
+
+
+def oxygen_figure(ride: Ride) -> Figure:
+    samples = ride.samples()
+    return figure(_oxygen_traces(OxygenModels.of(ride.athlete), samples, Timeline(samples)), "minutes", "ml/min")
+
+
+def lab_test_figure(test: LabTest) -> Figure:
+    samples = test.samples()
+    timeline = Timeline(samples)
+    traces = _oxygen_traces(OxygenModels.of(test.athlete), samples, timeline)
+    traces.append(line("Measured VO2", timeline.minutes, timeline.thin(smoothed(samples["vo2_ml_min"])), HEART))
+    return _above_power(traces, samples, timeline, "ml/min")
+
+
+def _oxygen_traces(models: OxygenModels, samples: Samples, timeline: Timeline) -> list[Trace]:
+    vo2_ml_min = models.estimate_ml_min(samples)
+    peak = models.peak(samples, vo2_ml_min)
+    if peak is None:
+        return []
+    shown, reach = timeline.thin(vo2_ml_min), models.vo2_band_ml_min
+    minute = round(float(samples.timeline_index[np.searchsorted(samples.time_s, peak.time_s)]) / 60, 2)
+    error = {"type": "constant", "value": round(models.ao20_band_ml_min), "thickness": 1}
+    return [
+        band("80% band", timeline.minutes, np.maximum(shown - reach, 0), shown + reach, OXYGEN),
+        line("Estimated VO2", timeline.minutes, shown, OXYGEN),
+        dots("Peak AO20", [minute], [peak.ao20_ml_min], ALERT, symbol="diamond", size=10, error_y=error),
+    ]
+
+
+def _above_power(traces: list[Trace], samples: Samples, timeline: Timeline, unit: str) -> Figure:
+    if "power_w" not in samples:
+        return figure(traces, "minutes", unit)
+    power = line("Power", timeline.minutes, timeline.thin(samples["power_w"]), POWER, yaxis="y2")
+    lower_axis = {"domain": [0, 0.27], "title": {"text": "W"}, "rangemode": "tozero"}
+    upper_axis = {"domain": [0.33, 1]}
+    return figure([*traces, power], "minutes", unit, xaxis={"anchor": "y2"}, yaxis=upper_axis, yaxis2=lower_axis)
+
+
+RIDE_CHARTS: dict[str, Callable[[Ride], Figure]] = {
+    "heart-rate": heart_rate_figure,
+    "forecast": forecast_figure,
+    "oxygen": oxygen_figure,
+}

@@ -1,0 +1,176 @@
+import re
+from typing import Any
+
+from django import forms
+from django.contrib.auth.password_validation import validate_password
+from django.db.models import QuerySet
+
+from athletes.models import Athlete, AthleteRow, LabTest, Ride, Threshold, Weight, ZoneSet, time_zones
+from pulseline.teams.models import Role
+
+COMMON_SPORTS = ("cycling", "running", "swimming", "walking", "hiking", "rowing", "training")
+
+
+def date_input() -> forms.DateInput:
+    return forms.DateInput({"type": "date"}, "%Y-%m-%d")
+
+
+def time_input() -> forms.DateTimeInput:
+    return forms.DateTimeInput({"type": "datetime-local", "step": 1}, "%Y-%m-%dT%H:%M:%S")
+
+
+def sport_choices(*others: str) -> list[tuple[str, str]]:
+    return [(sport, sport.replace("_", " ").capitalize()) for sport in dict.fromkeys([*COMMON_SPORTS, *others])]
+
+
+class AthleteForm(forms.ModelForm):
+    time_zone = forms.ChoiceField(choices=lambda: [(name, name) for name in sorted(time_zones())], initial="UTC")
+
+    class Meta:
+        model = Athlete
+        fields = ["name", "sex", "birth_year", "time_zone"]
+
+
+class NewAthleteForm(AthleteForm):
+    weight_kg = forms.FloatField(label="Weight (kg)", required=False)
+    ftp_w = forms.FloatField(label="Threshold power (W)", required=False)
+    threshold_hr_bpm = forms.FloatField(label="Threshold HR (bpm)", required=False)
+    resting_hr_bpm = forms.FloatField(label="Resting HR (bpm)", required=False)
+    max_hr_bpm = forms.FloatField(label="Maximum HR (bpm)", required=False)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["time_zone"].widget.attrs["data-browser-zone"] = not self.is_bound
+
+
+class WeightForm(forms.ModelForm):
+    class Meta:
+        model = Weight
+        fields = ["date", "weight_kg"]
+        widgets = {"date": date_input()}
+
+
+class ThresholdForm(forms.ModelForm):
+    class Meta:
+        model = Threshold
+        fields = ["date", "sport", *Threshold.VALUES]
+        widgets = {"date": date_input()}
+
+
+class BoundsField(forms.CharField):
+    def __init__(self, label: str, example: str) -> None:
+        super().__init__(label=label, required=False, help_text=f"Where zones 2 and up begin, such as {example}")
+
+    def prepare_value(self, value: Any) -> Any:
+        return ", ".join(f"{bound:g}" for bound in value) if isinstance(value, list) else value
+
+    def to_python(self, value: Any) -> Any:
+        try:
+            return [float(part) for part in re.findall(r"[^\s,;]+", value or "")] or None
+        except ValueError as error:
+            raise forms.ValidationError("Give numbers, separated by commas.") from error
+
+
+class ZoneSetForm(forms.ModelForm):
+    power_zones_w = BoundsField("Power zones (W)", "140, 190, 225, 260")
+    hr_zones_bpm = BoundsField("Heart-rate zones (bpm)", "120, 145, 160, 172")
+
+    class Meta:
+        model = ZoneSet
+        fields = ["date", "sport", *ZoneSet.VALUES]
+        widgets = {"date": date_input()}
+
+
+class RideForm(forms.ModelForm):
+    class Meta:
+        model = Ride
+        fields = ["title", "perceived_effort", "sport", "start_time"]
+        widgets = {"start_time": time_input()}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["sport"] = forms.ChoiceField(choices=sport_choices(self.instance.sport))
+
+
+class LabTestForm(forms.ModelForm):
+    class Meta:
+        model = LabTest
+        fields = ["date", "protocol", "weight_kg"]
+        widgets = {"date": date_input()}
+
+
+ROW_FORMS: dict[type[AthleteRow], type[forms.ModelForm]] = {
+    Weight: WeightForm,
+    Threshold: ThresholdForm,
+    ZoneSet: ZoneSetForm,
+    Ride: RideForm,
+    LabTest: LabTestForm,
+}
+
+
+class SeveralFilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class SeveralFilesField(forms.FileField):
+    widget = SeveralFilesInput
+
+    def clean(self, data: Any, initial: Any = None) -> list[Any]:
+        clean_one = super().clean
+        return [clean_one(file) for file in data or [None]]
+
+
+class UploadForm(forms.Form):
+    rides = SeveralFilesField(
+        label="Files",
+        allow_empty_file=True,
+        help_text="FIT files, Pulseline CSV files, or zips of them. Zip more than 100 files.",
+    )
+    sport = forms.ChoiceField(choices=sport_choices(), help_text="Only for files that name no sport")
+    start_time = forms.DateTimeField(required=False, widget=time_input(), help_text="Only for files without a date")
+
+
+class NewLabTestForm(forms.Form):
+    file = forms.FileField(help_text="A CSV with time_s and vo2_ml_min, and power_w or heart_rate_bpm for the models")
+    date = forms.DateField(widget=date_input())
+    protocol = forms.CharField(required=False, help_text="A description, such as: ramp, 25 W a minute")
+    power_file = forms.FileField(required=False, help_text="If the CSV has no power: a ride started with the cart")
+
+
+class MemberForm(forms.Form):
+    role = forms.ChoiceField(
+        choices=Role.choices,
+        initial=Role.COACH,
+        help_text="Owners see everyone. Coaches see and change the athletes ticked below, and analysts only see them. "
+        "For an athlete, tick who they are.",
+    )
+    athlete_ids = forms.TypedMultipleChoiceField(
+        label="Athletes", coerce=int, required=False, widget=forms.CheckboxSelectMultiple
+    )
+
+    def __init__(self, *args: Any, athletes: QuerySet[Athlete], **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["athlete_ids"].choices = athletes.order_by("name").values_list("pk", "name")  # type: ignore[attr-defined]
+
+
+class InvitationForm(MemberForm):
+    email = forms.EmailField(max_length=254)
+    field_order = ["email"]
+
+
+class NewPasswordForm(forms.Form):
+    password = forms.CharField(
+        label="Choose a password",
+        strip=False,
+        validators=[validate_password],
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+    )
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(max_length=100, help_text="What will use it")
+    athlete: forms.Field = forms.ModelChoiceField(None, label="Acts as", required=False, empty_label="Me")
+
+    def __init__(self, *args: Any, athletes: QuerySet[Athlete], **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["athlete"].queryset = athletes.order_by("name")  # type: ignore[attr-defined]

@@ -1,0 +1,104 @@
+"""The roster, and an athlete's results."""
+
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from athletes.access import get_athlete, get_job, visible_athletes
+from athletes.models import Athlete, LabTest, Threshold, Weight, ZoneSet
+from athletes.profiles import profile_on
+from coaching.roster import roster
+from forecasting.services import still_needed
+from frontend.api import rides_with_results
+from frontend.charts.athlete import ATHLETE_CHARTS
+from frontend.pages.base import PageRequest, json_response, page
+from physiology.drift import hours_still_needed
+from physiology.models import DriftDay, PersonalModel, RideOxygen
+from pulseline.jobs.models import Status
+from pulseline.jobs.queue import outstanding_jobs, retry
+from pulseline.teams.models import Role
+
+RIDES_PER_PAGE = 20
+
+
+@page
+def roster_page(request: PageRequest) -> HttpResponse:
+    entries = roster(visible_athletes(request.actor))
+    if request.actor.role == Role.ATHLETE and entries:
+        return redirect("athlete", entries[0].athlete.pk)
+    context = {
+        "entries": entries,
+        "attention": sum(entry.needs_attention for entry in entries),
+        "busy": sum(entry.is_busy for entry in entries),
+    }
+    return render(request, "pages/roster.html", context)
+
+
+@page
+def athlete_page(request: PageRequest, pk: int) -> HttpResponse:
+    athlete = get_athlete(request.actor, pk)
+    versions = PersonalModel.objects.filter(athlete=athlete).order_by("kind", "sport", "pk")
+    models = list({(model.kind, model.sport): model for model in versions}.values())
+    rides = Paginator(rides_with_results().filter(athlete=athlete), RIDES_PER_PAGE)
+    context = {
+        **progress_context(athlete),
+        "entry": roster(Athlete.objects.filter(pk=pk))[0],
+        "profile": profile_on(athlete, athlete.local_date()),
+        "models": models,
+        "kinds": {model.kind for model in models},
+        "has_drift": DriftDay.objects.filter(athlete=athlete).exists(),
+        "drift_needs_h": hours_still_needed(athlete),
+        "forecast_needs": still_needed(athlete),
+        "has_ao20": RideOxygen.objects.filter(ride__athlete=athlete, peak_ao20_ml_min__isnull=False).exists(),
+        "lab_tests": list(LabTest.objects.filter(athlete=athlete)),
+        "rides": rides.get_page(request.GET.get("page")),
+    }
+    return render(request, "pages/athlete.html", context)
+
+
+@page
+def chart(request: PageRequest, pk: int, name: str) -> HttpResponse:
+    athlete = get_athlete(request.actor, pk)
+    if name not in ATHLETE_CHARTS:
+        raise Http404
+    return json_response(ATHLETE_CHARTS[name](athlete))
+
+
+@page
+def profile_page(request: PageRequest, pk: int) -> HttpResponse:
+    athlete = get_athlete(request.actor, pk)
+    context = {
+        "athlete": athlete,
+        "profile": profile_on(athlete, athlete.local_date()),
+        "weights": Weight.objects.filter(athlete=athlete),
+        "thresholds": Threshold.objects.filter(athlete=athlete),
+        "zone_sets": ZoneSet.objects.filter(athlete=athlete),
+    }
+    return render(request, "pages/profile.html", context)
+
+
+@page
+def progress(request: PageRequest, pk: int) -> HttpResponse:
+    context = progress_context(get_athlete(request.actor, pk))
+    return render(request, "parts/progress.html", context) if context["working"] else HttpResponseClientRefresh()
+
+
+def progress_context(athlete: Athlete) -> dict[str, Any]:
+    jobs = list(outstanding_jobs().filter(athlete_id=athlete.pk).order_by("-status", "queued_at"))
+    return {
+        "athlete": athlete,
+        "working": list(dict.fromkeys(job.spec.label for job in jobs if job.status != Status.FAILED)),
+        "failed_jobs": [job for job in jobs if job.status == Status.FAILED],
+    }
+
+
+@page
+@require_POST
+def retry_job(request: PageRequest, pk: int) -> HttpResponse:
+    job = get_job(request.actor, pk, write=True)
+    retry(job)
+    return redirect("athlete" if job.coalesces else "uploads", job.athlete_id)

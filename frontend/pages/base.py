@@ -1,0 +1,71 @@
+"""What every page shares: sign-in, the team's scope, and handling a form."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django import forms
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+
+from pulseline.api.formats import dump_json
+from pulseline.teams.access import Actor, browser_actor
+from pulseline.teams.scoping import team_scope
+
+
+class PageRequest(HttpRequest):
+    actor: Actor
+
+
+def page(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """Runs in the scope of the user's team. A view without it cannot reach any team's rows."""
+
+    @never_cache
+    @login_required
+    @wraps(view)
+    def scoped(request: Any, **kwargs: Any) -> HttpResponse:
+        request.actor = browser_actor(request)
+        if request.actor is None:
+            return render(request, "pages/no_team.html", status=403)
+        with team_scope(request.actor.team_id):
+            return view(request, **kwargs)
+
+    return scoped
+
+
+def posted(request: HttpRequest) -> tuple[Any, Any]:
+    """The first two arguments of a form: unbound unless the request is a POST."""
+    return (request.POST, request.FILES) if request.method == "POST" else (None, None)
+
+
+def submit(form: forms.BaseForm, act: Callable[[dict[str, Any]], Any]) -> Any:
+    """What `act` returns for a valid form. If the form or the service refuses: None, and the form shows why."""
+    if not form.is_valid():
+        return None
+    try:
+        return act(form.cleaned_data) or True
+    except ValidationError as error:
+        for name, messages in error.update_error_dict({}).items():
+            form.add_error(name if name in form.fields else NON_FIELD_ERRORS, ValidationError(messages))
+        return None
+
+
+def form_page(
+    request: HttpRequest, form: forms.BaseForm, act: Callable[[dict[str, Any]], Any], *, back: str, **context: Any
+) -> HttpResponse:
+    """After a success, goes to the address that `act` returns, or else back."""
+    if outcome := submit(form, act):
+        return redirect(outcome if isinstance(outcome, str) else back)
+    return render(request, "pages/form.html", {"form": form, "back": back, "button": "Save", **context})
+
+
+def confirm_page(request: HttpRequest, act: Callable[[], Any], *, back: str, **context: Any) -> HttpResponse:
+    context = {"button": "Delete", "dangerous": True, **context}
+    return form_page(request, forms.Form(*posted(request)), lambda _: act(), back=back, **context)
+
+
+def json_response(data: object) -> HttpResponse:
+    return HttpResponse(dump_json(data), content_type="application/json")

@@ -1,0 +1,75 @@
+"""Adding, changing and deleting athletes and their rows."""
+
+from django.http import HttpResponse
+from django.urls import reverse
+from django.utils import timezone
+
+from athletes import services
+from athletes.access import get_athlete, get_row
+from athletes.models import AthleteRow, LabTest, Ride, Threshold, Upload, Weight, ZoneSet
+from frontend.forms import ROW_FORMS, AthleteForm, NewAthleteForm
+from frontend.pages.base import PageRequest, confirm_page, form_page, page, posted
+from pulseline.teams.access import require
+
+
+@page
+def add_athlete(request: PageRequest) -> HttpResponse:
+    require(request.actor.coaches)
+    return form_page(
+        request,
+        NewAthleteForm(*posted(request)),
+        lambda values: reverse("athlete", args=[services.create_athlete(request.actor, values).pk]),
+        back=reverse("roster"),
+        title="Add an athlete",
+        text="Only the name is needed. Thresholds given here also cover earlier rides.",
+    )
+
+
+@page
+def edit_athlete(request: PageRequest, pk: int) -> HttpResponse:
+    athlete = get_athlete(request.actor, pk, write=True)
+    form, back = AthleteForm(*posted(request), instance=athlete), reverse("athlete-profile", args=[pk])
+    return form_page(request, form, lambda _: services.save(athlete), back=back, title=f"Edit {athlete}")
+
+
+@page
+def delete_athlete(request: PageRequest, pk: int) -> HttpResponse:
+    athlete = get_athlete(request.actor, pk, write=True)
+    require(request.actor.coaches)
+    text = "Their rides, lab tests, files and models are deleted with them. This cannot be undone."
+    return confirm_page(
+        request, lambda: services.delete(athlete), back=reverse("roster"), title=f"Delete {athlete}?", text=text
+    )
+
+
+@page
+def add_row(request: PageRequest, pk: int, model: type[Weight | Threshold | ZoneSet]) -> HttpResponse:
+    athlete = get_athlete(request.actor, pk, write=True)
+    row = model(athlete=athlete, date=athlete.local_date())
+    return _row_page(request, row, f"New {model._meta.verbose_name} for {athlete}")
+
+
+@page
+def edit_row(request: PageRequest, pk: int, model: type[AthleteRow]) -> HttpResponse:
+    row = get_row(request.actor, model.objects.all(), pk, write=True)
+    return _row_page(request, row, f"Edit: {row}")
+
+
+@page
+def delete_row(request: PageRequest, pk: int, model: type[AthleteRow]) -> HttpResponse:
+    row = get_row(request.actor, model.objects.all(), pk, write=True)
+    text = "The rides that it added are kept." if isinstance(row, Upload) else "This cannot be undone."
+    listing = "uploads" if isinstance(row, Upload) else "athlete" if _has_a_page(row) else "athlete-profile"
+    back = reverse(listing, args=[row.athlete_id])
+    return confirm_page(request, lambda: services.delete(row), back=back, title=f"Delete: {row}", text=text)
+
+
+def _has_a_page(row: AthleteRow) -> bool:
+    return isinstance(row, Ride | LabTest)
+
+
+def _row_page(request: PageRequest, row: AthleteRow, title: str) -> HttpResponse:
+    name, pk = (row._meta.model_name, row.pk) if _has_a_page(row) else ("athlete-profile", row.athlete_id)
+    with timezone.override(row.athlete.zone):
+        form = ROW_FORMS[type(row)](*posted(request), instance=row)
+        return form_page(request, form, lambda _: services.save(row), back=reverse(name, args=[pk]), title=title)

@@ -1,0 +1,37 @@
+const axis = { gridcolor: "#8a94a32e", zerolinecolor: "#8a94a3", zeroline: false, automargin: true };
+
+function theme() {
+  const style = getComputedStyle(document.body);
+  return {
+    layout: {
+      font: { color: style.color, family: style.fontFamily, size: 12 },
+      paper_bgcolor: "transparent",
+      plot_bgcolor: "transparent",
+      margin: { l: 8, r: 8, t: 8, b: 8 },
+      legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom", traceorder: "normal" },
+      showlegend: true,
+      hovermode: "x unified",
+      hoverlabel: { bgcolor: style.backgroundColor },
+      // On a touch screen, a chart that zooms on a drag would trap the page's scrolling.
+      dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom",
+      xaxis: axis,
+      yaxis: { ...axis, tickformat: ",~f" },
+    },
+  };
+}
+
+async function draw(element) {
+  element.setAttribute("aria-busy", "true");
+  try {
+    const reply = await fetch(element.dataset.figure);
+    const { data, layout } = await reply.json();
+    element.removeAttribute("aria-busy");
+    await Plotly.newPlot(element, data, { ...layout, template: theme() }, { responsive: true, displayModeBar: false });
+  } catch (error) {
+    element.removeAttribute("aria-busy");
+    element.textContent = "This chart could not be loaded. Reload the page to try again.";
+    throw error;
+  }
+}
+
+document.querySelectorAll("[data-figure]").forEach(draw);

@@ -1,0 +1,75 @@
+from allauth.account import urls as account_urls
+from allauth.account.decorators import secure_admin_login
+from django.contrib import admin
+from django.urls import URLPattern, URLResolver, include, path
+
+from athletes.models import AthleteRow, LabTest, Ride, Threshold, Upload, Weight, ZoneSet
+from frontend import api, forms, health, schema
+from frontend.pages import athletes, editing, recordings, team
+
+# allauth's other pages would let people change their address without proving that it is theirs.
+ACCOUNT_PAGES = ("account_login", "account_logout", "account_inactive", "account_change_password", "account_reset_")
+ROWS: dict[str, type[AthleteRow]] = {
+    "weights": Weight,
+    "thresholds": Threshold,
+    "zones": ZoneSet,
+    "uploads": Upload,
+    "rides": Ride,
+    "lab-tests": LabTest,
+}
+
+# The admin's own sign-in form has no limit on failed attempts.
+admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
+admin.site.site_header = admin.site.site_title = "Pulseline admin"
+
+api_routes: list[URLPattern | URLResolver] = [
+    path("", include("athletes.api.urls")),
+    path("", include("physiology.urls")),
+    path("", include("forecasting.urls")),
+    path("athletes/<int:pk>/rides/", api.RideList.as_view()),
+    path("athletes/<int:pk>/lab-tests/", api.LabTestList.as_view()),
+    path("rides/<int:pk>/", api.RideDetail.as_view()),
+    path("rides/<int:pk>/streams/", api.RideStreams.as_view()),
+    path("lab-tests/<int:pk>/", api.LabTestDetail.as_view()),
+    path("schema/", schema.schema_view),
+    path("docs/", schema.docs_view, name="api-docs"),
+]
+
+urlpatterns = [
+    path("", athletes.roster_page, name="roster"),
+    path("athletes/new/", editing.add_athlete, name="athlete-add"),
+    path("athletes/<int:pk>/", athletes.athlete_page, name="athlete"),
+    path("athletes/<int:pk>/charts/<slug:name>/", athletes.chart, name="athlete-chart"),
+    path("athletes/<int:pk>/progress/", athletes.progress, name="athlete-progress"),
+    path("athletes/<int:pk>/profile/", athletes.profile_page, name="athlete-profile"),
+    path("athletes/<int:pk>/edit/", editing.edit_athlete, name="athlete-edit"),
+    path("athletes/<int:pk>/delete/", editing.delete_athlete, name="athlete-delete"),
+    path("athletes/<int:pk>/uploads/", recordings.uploads_page, name="uploads"),
+    path("athletes/<int:pk>/lab-tests/new/", recordings.add_lab_test, name="labtest-add"),
+    path("rides/<int:pk>/", recordings.ride_page, name="ride"),
+    path("rides/<int:pk>/charts/<slug:name>/", recordings.ride_chart, name="ride-chart"),
+    path("lab-tests/<int:pk>/", recordings.lab_test_page, name="labtest"),
+    path("lab-tests/<int:pk>/chart/", recordings.lab_test_chart, name="labtest-chart"),
+    path("jobs/<int:pk>/retry/", athletes.retry_job, name="job-retry"),
+    path("team/", team.team_page, name="team"),
+    path("team/invite/", team.invite, name="invite"),
+    path("team/switch/", team.switch_team, name="team-switch"),
+    path("members/<int:pk>/edit/", team.edit_member, name="member-edit"),
+    path("members/<int:pk>/delete/", team.remove_member, name="member-delete"),
+    path("invitations/<int:pk>/delete/", team.withdraw_invitation, name="invitation-delete"),
+    path("join/<slug:secret>/", team.join, name="join"),
+    path("tokens/", team.tokens_page, name="tokens"),
+    path("tokens/<int:pk>/delete/", team.revoke_token, name="token-delete"),
+    path("accounts/", include([url for url in account_urls.urlpatterns if url.name.startswith(ACCOUNT_PAGES)])),
+    path("api/v1/", include(api_routes)),
+    path("admin/", admin.site.urls),
+    path("healthz", health.healthz),
+]
+
+for prefix, model in ROWS.items():
+    kind, options = model._meta.model_name, {"model": model}
+    urlpatterns.append(path(f"{prefix}/<int:pk>/delete/", editing.delete_row, options, name=f"{kind}-delete"))
+    if model in forms.ROW_FORMS:
+        urlpatterns.append(path(f"{prefix}/<int:pk>/edit/", editing.edit_row, options, name=f"{kind}-edit"))
+    if model in (Weight, Threshold, ZoneSet):
+        urlpatterns.append(path(f"athletes/<int:pk>/{prefix}/new/", editing.add_row, options, name=f"{kind}-add"))
