@@ -163,6 +163,7 @@ class ZoneSet(AthleteRow):
 class Upload(AthleteRow):
     """A file on its way in. Each ride keeps its own original, so the file is dropped once the import is done."""
 
+    rides: "models.Manager[Ride]"
     job = models.OneToOneField(Job, models.CASCADE, related_name="+")
     name = models.CharField(max_length=255, editable=False)
     file = models.FileField(editable=False, blank=True)

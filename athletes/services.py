@@ -8,6 +8,7 @@ from athletes.models import Assignment, Athlete, AthleteRow, Threshold, Upload, 
 from athletes.profiles import profile_on
 from pulseline.jobs.events import record_events
 from pulseline.jobs.models import Job
+from pulseline.jobs.queue import dispatch_on_commit
 from pulseline.teams.access import Actor, require
 from pulseline.teams.locking import team_transaction
 from pulseline.teams.models import Token
@@ -69,6 +70,8 @@ def delete(row: Athlete | AthleteRow) -> None:
         Token.objects.filter(athlete_id=row.pk).delete()
         Job.objects.filter(athlete_id=row.pk).delete()
     (row.job if isinstance(row, Upload) else row).delete()
+    # Other jobs may have been waiting for one that is now gone.
+    dispatch_on_commit()
 
 
 def _record(row: Athlete | AthleteRow, change: str) -> None:

@@ -1,6 +1,7 @@
 """The four kinds of process that make up a running Pulseline. Each runs until it is told to stop."""
 
 import gc
+import os
 import socket
 import warnings
 from typing import Any
@@ -15,6 +16,7 @@ from django.utils.module_loading import import_string
 from gunicorn.app.base import BaseApplication
 
 from pulseline.jobs.kinds import DEFAULT_QUEUE, GPU_QUEUE, KINDS
+from worker import embedded_broker
 from worker.celery import app
 
 WEB_THREADS = 4
@@ -27,7 +29,7 @@ class WebServer(BaseApplication):
             "workers": settings.WEB_PROCESSES,
             "threads": WEB_THREADS,
             "preload_app": True,
-            "graceful_timeout": 2,
+            "graceful_timeout": 3,
             "loglevel": "warning",
             "control_socket_disable": True,
         }
@@ -49,6 +51,7 @@ def preload() -> None:
         import_string(kind.handler)
     app.loader.import_default_modules()
     connections.close_all()
+    embedded_broker.create_queues(app)
     gc.freeze()
 
 
@@ -59,6 +62,8 @@ def serve_web(listener: socket.socket) -> None:
 def work(queue: str) -> None:
     # Celery warns root because of pickle, and only JSON is accepted.
     warnings.simplefilter("ignore", SecurityWarning)
+    # Celery writes its own notices about Ctrl-C straight to this descriptor; logs go to standard error.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     if queue == GPU_QUEUE:
         torch.set_num_threads(settings.TRAINING_THREADS)
     # CUDA does not survive a fork, so the gpu worker trains in its own process.

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from multiprocessing.process import BaseProcess
 from types import FrameType
 
-GRACE_S = 3
+GRACE_S = 4
 RESTART_AFTER_S = 1
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -51,6 +51,8 @@ def _start(name: str, child: Callable[[], None]) -> BaseProcess:
     def run() -> None:
         for number in STOP_SIGNALS:
             signal.signal(number, signal.SIG_DFL)
+        # Ctrl-C reaches the whole process group, and would race with the orderly stop that the supervisor asks for.
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         child()
 
     process = multiprocessing.get_context("fork").Process(target=run, name=name)

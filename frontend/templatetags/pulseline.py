@@ -32,6 +32,11 @@ def tenths(value: Any, unit: str = "") -> str:
 
 
 @register.filter
+def error_in(error: float | None, unit: str) -> str:
+    return (tenths if unit == "bpm" else amount)(error, unit)
+
+
+@register.filter
 def signed_bpm(value: Any) -> str:
     return MISSING if _is_missing(value) else f"{value:+z.1f}\xa0bpm".replace("-", "−")
 

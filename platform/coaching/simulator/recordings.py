@@ -23,6 +23,7 @@ WORKOUTS = {
 }
 WARM_UP_S, COOL_DOWN_S = 780, 420
 BIKE_KG, DRAG_AREA_M2, ROLLING_RESISTANCE, AIR_KG_M3, GRAVITY_M_S2 = 8.5, 0.33, 0.005, 1.2, 9.81
+HARDEST_SHARE = 1.2
 ROAD_STEP_M = 20
 TOP_SPEED_M_S = 17
 
@@ -76,7 +77,7 @@ def _ride_the_road(body: Body, intended_w: Floats, gradients: Floats) -> Floats:
     mass_kg, speed_m_s, distance_m, rows, road = body.weight_kg + BIKE_KG, 3.0, 0.0, [], gradients.tolist()
     for wanted_w in intended_w.tolist():
         gradient = road[int(distance_m / ROAD_STEP_M)]
-        power_w = 0.0 if gradient < -0.04 else wanted_w * (1 + 4 * gradient)
+        power_w = 0.0 if gradient < -0.04 else min(wanted_w * (1 + 4 * gradient), HARDEST_SHARE * body.ftp_w)
         drag_n = 0.5 * AIR_KG_M3 * DRAG_AREA_M2 * speed_m_s**2
         force_n = power_w / speed_m_s - drag_n - mass_kg * GRAVITY_M_S2 * (gradient + ROLLING_RESISTANCE)
         speed_m_s = min(max(speed_m_s + force_n / mass_kg, 1.5), TOP_SPEED_M_S)

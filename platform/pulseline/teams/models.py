@@ -55,6 +55,7 @@ class Role(models.TextChoices):
 
 
 class Membership(TeamModel):
+    assignments: "models.Manager[Any]"
     user = models.ForeignKey(User, models.CASCADE, related_name="+")
     role = models.CharField(max_length=10, choices=Role)
 

@@ -6,7 +6,7 @@ forward foreign keys and raw queries.
 
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from django.db import models
 from django_scopes import ScopedManager, ScopeError, get_scope, scope, scopes_disabled
@@ -65,10 +65,7 @@ class GuardedManager(models.Manager):
 class TeamModel(models.Model):
     team = models.ForeignKey("teams.Team", models.CASCADE, related_name="+")
 
-    if TYPE_CHECKING:
-        objects: ClassVar[models.Manager[Self]] = models.Manager()
-    else:
-        objects = ScopedManager(_manager_class=GuardedManager, team="team_id")
+    objects: ClassVar[models.Manager[Self]] = ScopedManager(_manager_class=GuardedManager, team="team_id")
 
     class Meta:
         abstract = True
