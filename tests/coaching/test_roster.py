@@ -1,0 +1,35 @@
+from datetime import timedelta
+
+from django.utils import timezone
+
+from athletes.models import Athlete
+from coaching.roster import Need, roster
+from tests.support import files
+
+TODAY = (timezone.now().date() - files.FIRST_START.date()).days
+
+
+def rider(api, name, offsets_bpm, ended_days_ago=1):
+    days = range(TODAY - ended_days_ago - len(offsets_bpm) + 1, TODAY)
+    rides = {f"{day}.csv": files.ride(day, offset_bpm=bpm) for day, bpm in zip(days, offsets_bpm, strict=False)}
+    api.upload(api.add_athlete(name), files.zipped(rides))
+
+
+def test_the_roster_is_sorted_by_need_and_says_why(owner, api):
+    rider(api, "A steady", [0] * 12)
+    rider(api, "B silent", [0] * 9 + [12] * 3, ended_days_ago=10)
+    rider(api, "C ill", [0] * 9 + [12] * 3)
+    with owner.scope():
+        ill, silent, steady = roster(Athlete.objects.all())
+    assert [entry.need for entry in (ill, silent, steady)] == [Need.HIGH, Need.SILENT, Need.NORMAL]
+    assert "bpm above normal" in ill.reason
+    assert "10 days" in silent.reason
+    assert (steady.last_ride, silent.week_s) == (timezone.now().date() - timedelta(days=1), 0)
+
+
+def test_more_athletes_take_no_more_queries(owner, api, django_assert_max_num_queries):
+    for number in range(20):
+        api.add_athlete(f"Rider {number}", ftp_w=200)
+    for request in (lambda: owner.browser.get("/"), lambda: api.get("/api/v1/athletes/")):
+        with django_assert_max_num_queries(8):
+            assert request().status_code == 200

@@ -1,0 +1,51 @@
+import os
+from pathlib import Path
+
+import pytest
+from django.core.cache import cache
+from hypothesis import settings as hypothesis_settings
+
+from pulseline.jobs.kinds import DEFAULT_QUEUE, GPU_QUEUE
+from tests.support.server import fresh_server
+from tests.support.teams import Person, take_messages
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture
+def media(settings, tmp_path):
+    settings.MEDIA_ROOT = tmp_path / "files"
+    return lambda: sorted(path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file())
+
+
+@pytest.fixture
+def owner(transactional_db, media):
+    cache.clear()
+    for queue in (DEFAULT_QUEUE, GPU_QUEUE):
+        take_messages(queue)
+    return Person.new_owner()
+
+
+@pytest.fixture
+def api(owner):
+    return owner.api
+
+
+@pytest.fixture
+def athlete(api):
+    return api.add_athlete()
+
+
+@pytest.fixture
+def server(tmp_path):
+    with fresh_server(tmp_path) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    folder = Path(os.environ.get("PULSELINE_SHARED", "../shared")) / "data"
+    if not folder.is_dir():
+        pytest.skip("The public recordings are not here; PULSELINE_SHARED names their folder.")
+    return folder

@@ -1,0 +1,63 @@
+import io
+
+import pytest
+from django.apps import apps
+from django.contrib import admin
+from django.core.management import call_command
+from django.test import Client
+
+from pulseline.jobs.sweep import sweep
+from pulseline.teams.models import User
+from pulseline.teams.scoping import all_teams
+from tests.support import files
+from tests.support.teams import PASSWORD, run_jobs
+
+
+@pytest.fixture
+def operator(owner):
+    client = Client()
+    client.force_login(User.objects.create_superuser("operator@example.com", PASSWORD))
+    return client
+
+
+def test_every_model_opens_in_the_admin(operator, owner, api):
+    athlete = api.add_athlete(weight_kg=70, ftp_w=250)
+    api.upload(athlete, files.history(range(6)))
+    api.add_lab_test(athlete, files.lab_test())
+    api.create(f"athletes/{athlete}/zones/", date="2025-01-01", power_zones_w=[100])
+    api.create("invitations/", email="new@example.com", role="coach")
+    owner.add_member("coach", [athlete])
+    run_jobs()
+    sweep()
+    for model in (m for m in apps.get_models() if not m.__module__.startswith(("django", "allauth"))):
+        assert admin.site.is_registered(model), model
+        with all_teams():
+            pk = model.objects.values_list("pk", flat=True)[0]
+        for page in ("", "?q=Test", f"{pk}/change/", f"{pk}/delete/"):
+            assert operator.get(f"/admin/{model._meta.app_label}/{model._meta.model_name}/{page}").status_code == 200
+    assert operator.get("/admin/teams/user/add/").status_code == 200
+
+
+def test_results_follow_changes_made_in_the_admin(operator, api, athlete):
+    first, *_, last = api.upload(athlete, files.history(range(7)))["ride_ids"]
+    form = {"sport": "rowing", "start_time_0": "2025-03-09", "start_time_1": "09:00"}
+    assert operator.post(f"/admin/athletes/ride/{last}/change/", form).status_code == 302
+    assert operator.post(f"/admin/athletes/ride/{first}/delete/", {"post": "yes"}).status_code == 302
+    run_jobs(["default"])
+    assert api.results(f"athletes/{athlete}/drift/") == []
+
+
+def test_deleting_a_team_in_the_admin_removes_its_files(operator, owner, api, athlete, media):
+    api.upload(athlete, files.ride(0, 5))
+    assert operator.post(f"/admin/teams/team/{owner.membership.team_id}/delete/", {"post": "yes"}).status_code == 302
+    assert media() == []
+
+
+def test_the_schema_is_valid_and_has_no_warnings():
+    call_command("spectacular", "--validate", "--fail-on-warn", stdout=(schema := io.StringIO()))
+    assert "/api/v1/athletes/{id}/gas-exchange/" in schema.getvalue()
+
+
+def test_the_migrations_match_the_models(db):
+    call_command("makemigrations", "--check", "--dry-run", stdout=(printed := io.StringIO()))
+    assert "No changes" in printed.getvalue()

@@ -1,0 +1,71 @@
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support import files
+from tests.support.teams import PASSWORD
+
+MARKUP = '<img src=x onerror="window.injected=1"> Rider'
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not on PATH.")
+
+
+@pytest.fixture
+def page(server):
+    """Fails the test on a console error or on any request that would leave the server."""
+    server.start()
+    problems = []
+    expect.set_options(timeout=90_000)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+        page = browser.new_page(base_url=server.url, timezone_id="Europe/Oslo")
+        page.on("pageerror", problems.append)
+        page.on("console", lambda line: line.type == "error" and problems.append(line.text))
+        page.route(
+            lambda url: not url.startswith(server.url),
+            lambda route: (problems.append(route.request.url), route.abort()),
+        )
+        yield page
+    assert problems == []
+
+
+def choose(page, label, name, content):
+    page.get_by_label(label, exact=True).set_input_files({"name": name, "mimeType": "text/plain", "buffer": content})
+
+
+def test_a_new_coach_gets_from_sign_in_to_all_four_results(server, page):
+    server.create_team("coach@example.com")
+    page.goto("/")
+    page.get_by_label("Email").fill("coach@example.com")
+    page.get_by_label("Password").fill(PASSWORD)
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Add an athlete").click()
+    page.get_by_label("Name").fill(MARKUP)
+    expect(page.get_by_label("Time zone")).to_have_value("Europe/Oslo")
+    page.get_by_role("button", name="Save").click()
+
+    page.get_by_role("button", name="Add a lab test").click()
+    choose(page, "File", "ramp.csv", files.lab_test())
+    page.get_by_role("button", name="Upload").click()
+    page.get_by_role("link", name=MARKUP).click()
+    page.get_by_role("button", name="Upload rides").click()
+    choose(page, "Files", "<b>history.zip", files.history(range(8)))
+    page.get_by_role("button", name="Upload").click()
+    expect(page.get_by_text("8 rides")).to_be_visible()
+    page.get_by_role("link", name="See the results").click()
+    expect(page.locator(".js-plotly-plot")).to_have_count(4)
+    expect(page.locator("#progress")).to_be_empty()
+
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.locator("#rides tbody a").first.click()
+    expect(page.locator(".js-plotly-plot")).to_have_count(3)
+    assert page.evaluate("[document.documentElement.scrollWidth, window.injected]") == [390, None]
+    page.get_by_role("link", name="Add").click()
+    page.get_by_label("Perceived effort").fill("8")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_text("8 of 10")).to_be_visible()
+
+    page.goto("/api/v1/docs/")
+    expect(page.get_by_text("gas-exchange").first).to_be_visible()
