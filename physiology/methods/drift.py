@@ -34,6 +34,7 @@ class Day:
     # Standard deviations that earlier days showed: of a day's drift, and of a second's residual
     spread_bpm: float
     residual_sd_bpm: float
+    own_residual_sd_bpm: float
     recent_drift_bpm: float | None
     alert: str | None
 
@@ -74,7 +75,8 @@ def _judge(day: date, rides: Sequence[RideSums], pooled: RideSums, learnt: Float
         ride_drifts_bpm=[ride.mean_residual_bpm(weights) for ride in rides],
         drift_bpm=drift_bpm,
         spread_bpm=spread_bpm,
-        residual_sd_bpm=RideSums(learnt).mean_square_residual(weights) ** 0.5,
+        residual_sd_bpm=_residual_sd_bpm(RideSums(learnt).mean_square_residual(weights) ** 0.5, earlier),
+        own_residual_sd_bpm=pooled.mean_square_residual(weights) ** 0.5,
         recent_drift_bpm=sum(recent_bpm) / ALERT_DAYS if whole else None,
         alert=_alert(recent_bpm, spread_bpm) if whole else None,
     )
@@ -84,6 +86,12 @@ def _spread_bpm(drifts_bpm: Sequence[float]) -> float:
     own_bpm = 1.4826 * float(np.median(np.abs(drifts_bpm))) if drifts_bpm else 0.0
     days = len(drifts_bpm)
     return (days * own_bpm + TYPICAL_SPREAD_DAYS * TYPICAL_SPREAD_BPM) / (days + TYPICAL_SPREAD_DAYS)
+
+
+def _residual_sd_bpm(fitted_sd_bpm: float, earlier: Sequence[Day]) -> float:
+    """A fit flatters its own rides, so the errors made on unseen days take over as they come in."""
+    unseen_bpm = [past.own_residual_sd_bpm for past in earlier]
+    return float(np.mean([fitted_sd_bpm, *unseen_bpm]))
 
 
 def _alert(recent_bpm: Sequence[float], spread_bpm: float) -> str | None:
