@@ -17,6 +17,7 @@ SEPARATORS = ",;\t|"
 HEADER_SEARCH_LINES = 50
 MAX_HEADER_CHARACTERS = 20_000
 MAX_ROWS = 1_000_000
+TOTALS = pa.array(["total", "totals", "sum", "average", "mean"])
 MISSING = pa.array(["", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none"])
 
 
@@ -98,7 +99,19 @@ def _columns(body: str, separator: str, header: Sequence[str], known: Collection
     for name, cells in zip(wanted, _cells(body, separator, len(header), list(wanted.values())), strict=True):
         trimmed = pc.utf8_trim_whitespace(cells)
         columns[name] = pc.if_else(pc.is_in(pc.utf8_lower(trimmed), MISSING), None, trimmed)
-    return columns
+    return _without_label_rows(columns)
+
+
+def _without_label_rows(columns: dict[str, pa.Array]) -> dict[str, pa.Array]:
+    """Drop rows of totals, and a row of units that agree with the names. Any other unit must stop the reading."""
+    units = {name: _column_name(cells[0].as_py()) for name, cells in columns.items() if cells and cells[0].is_valid}
+    if all(name.endswith(f"_{unit}") or (name == "time" and unit.isalpha()) for name, unit in units.items()):
+        columns = {name: cells[1:] for name, cells in columns.items()}
+    first_column = next(iter(columns.values()), None)
+    if first_column is None:
+        return columns
+    is_sample = pc.invert(pc.is_in(pc.utf8_lower(first_column), TOTALS))
+    return {name: cells.filter(is_sample) for name, cells in columns.items()}
 
 
 def _cells(body: str, separator: str, width: int, wanted: list[int]) -> list[pa.Array]:
