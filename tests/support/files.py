@@ -19,7 +19,7 @@ WORKOUTS = ("endurance", "intervals", "tempo")
 
 def ride(day=0, minutes=80, offset_bpm=0, hour=0):
     start = FIRST_START + timedelta(days=day, hours=hour)
-    return ride_csv(BODY, start, WORKOUTS[day % 3], minutes * 60, offset_bpm, np.random.default_rng(day))
+    return ride_csv(BODY, start, WORKOUTS[day % 3], minutes * 60, offset_bpm, np.random.default_rng(abs(day)))
 
 
 def ride_samples(*args, **options):

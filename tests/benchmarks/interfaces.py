@@ -1,0 +1,100 @@
+"""Server time of the jobs, pages and API calls, at a usual size and at ten times that. No time is asserted.
+
+pytest -s tests/benchmarks/interfaces.py
+"""
+
+import re
+import statistics
+import time
+from datetime import timedelta
+from functools import partial
+
+import fitparse
+import numpy as np
+import orjson
+from django.utils import timezone
+
+from athletes.recordings.readers import read_rides
+from frontend.charts.athlete import ATHLETE_CHARTS
+from frontend.charts.recordings import RIDE_CHARTS
+from physiology.models import DriftDay
+from pulseline.jobs.kinds import GPU_QUEUE
+from pulseline.teams.models import Team
+from pulseline.teams.scoping import all_teams
+from tests.support import files
+from tests.support.teams import Person, run_jobs
+from worker.pipeline import catch_up
+
+RIDES, ATHLETES, RIDE_MINUTES = 150, 20, 120
+
+
+def elapsed_ms(work):
+    began = time.perf_counter()
+    work()
+    return 1000 * (time.perf_counter() - began)
+
+
+def median_ms(request):
+    assert request().status_code == 200
+    return statistics.median(elapsed_ms(request) for _ in range(9))
+
+
+def add_teammates(owner, count):
+    today, drift_bpm = timezone.now().date(), np.random.default_rng(0).normal(0, 4, 28)
+    values = {"sport": "cycling", "low_bpm": -5, "high_bpm": 5, "band_bpm": 6, "weights": []}
+    for number in range(count):
+        athlete = owner.api.add_athlete(f"Rider {number}", ftp_w=250, weight_kg=70)
+        with owner.scope():
+            days = ((today - timedelta(days=ago), drift_bpm[ago]) for ago in range(28))
+            DriftDay.objects.bulk_create(DriftDay(athlete_id=athlete, date=d, drift_bpm=b, **values) for d, b in days)
+
+
+def measure(scale):
+    owner, times_ms = Person.new_owner(), {}
+    api, athlete = owner.api, owner.api.add_athlete()
+    for protocol in ("ramp", "steps"):
+        lab_test = api.add_lab_test(athlete, files.lab_test(protocol))["id"]
+    run_jobs()
+    history, last_day = files.history(range(RIDES * scale)), RIDES * scale
+    times_ms["job: import a history, with drift and AO20"] = elapsed_ms(lambda: api.upload(athlete, history))
+    times_ms["job: fine-tune the forecast"] = elapsed_ms(lambda: run_jobs([GPU_QUEUE]))
+    for name, day in {"a new": last_day, "the oldest": -1}.items():
+        one_more = files.ride(day)
+        times_ms[f"job: add {name} ride, with drift"] = elapsed_ms(lambda ride=one_more: api.upload(athlete, ride))
+    (ride,) = api.upload(athlete, files.ride(last_day + 1, RIDE_MINUTES * scale))["ride_ids"]
+    run_jobs()
+    times_ms["job: daily catch-up of one athlete"] = elapsed_ms(lambda: (catch_up(), run_jobs()))
+    add_teammates(owner, ATHLETES * scale - 1)
+
+    pages = ["", f"athletes/{athlete}/", f"rides/{ride}/", f"lab-tests/{lab_test}/", f"lab-tests/{lab_test}/chart/"]
+    pages += [f"athletes/{athlete}/{name}/" for name in ("profile", "uploads", "edit")]
+    pages += [f"athletes/{athlete}/charts/{name}/" for name in ATHLETE_CHARTS]
+    pages += [f"rides/{ride}/charts/{name}/" for name in RIDE_CHARTS]
+    calls = ["athletes/", f"athletes/{athlete}/", f"rides/{ride}/", f"rides/{ride}/streams/", f"lab-tests/{lab_test}/"]
+    calls += [f"athletes/{athlete}/{name}/" for name in ("rides", "drift", "models", "uploads")]
+    for client, paths in ((owner.browser, pages), (api, [f"api/v1/{call}" for call in [*calls, "schema/"]])):
+        for path in paths:
+            times_ms[f"GET /{re.sub('/[0-9]+/', '/ID/', path)}"] = median_ms(partial(client.get, f"/{path}"))
+    body = orjson.dumps({"ride": api.read(f"rides/{ride}/streams/")})
+    for name in ("forecast", "gas-exchange"):
+        post = partial(api.post, f"/api/v1/athletes/{athlete}/{name}/", body, content_type="application/json")
+        times_ms[f"POST /api/v1/athletes/ID/{name}/"] = median_ms(post)
+    with all_teams():
+        Team.objects.all().delete()
+    return times_ms
+
+
+def test_usual_and_ten_times(owner):
+    usual, large = measure(1), measure(10)
+    print("\n| | usual, ms | ten times, ms | ratio |\n|---|--:|--:|--:|")
+    for name, usual_ms in usual.items():
+        print(f"| {name} | {usual_ms:.0f} | {large[name]:.0f} | {large[name] / usual_ms:.1f} |")
+
+
+def test_fit_decoding_beside_fitparse():
+    content = files.fit_file(files.fit_records(range(60 * RIDE_MINUTES)))
+    assert len(read_rides(content)[0].time_s) == 60 * RIDE_MINUTES
+    ours_ms = statistics.median(elapsed_ms(lambda: read_rides(content)) for _ in range(9))
+    records = fitparse.FitFile(content, check_crc=False).get_messages("record")
+    theirs_ms = elapsed_ms(lambda: [record.get_values() for record in records])
+    print(f"\nFIT decoding: {theirs_ms / ours_ms:.0f} times as fast as fitparse")
