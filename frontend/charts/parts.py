@@ -56,6 +56,8 @@ class Timeline:
 
     def __init__(self, samples: Samples, finest_step_s: int = 1) -> None:
         self.step_s = max(-(-(int(samples.timeline_index[-1]) + 1) // MAX_POINTS), finest_step_s)
+        is_shortened = samples.timeline_index[-1] < samples.time_s[-1] - samples.time_s[0]
+        self.title = "minutes, long pauses shortened" if is_shortened else "minutes"
         self._point = samples.timeline_index // self.step_s
         self.minutes = ((np.arange(self._point[-1] + 1) + 0.5) * self.step_s / 60).round(2)
 

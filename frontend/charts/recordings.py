@@ -38,12 +38,13 @@ def forecast_figure(ride: Ride) -> Figure:
         line("Forecast", timeline.minutes, middle, MODEL),
         line("Heart rate", timeline.minutes, timeline.thin(samples["heart_rate_bpm"]), HEART),
     ]
-    return figure(traces, "minutes", "bpm")
+    return figure(traces, timeline.title, "bpm")
 
 
 def oxygen_figure(ride: Ride) -> Figure:
     samples = ride.samples()
-    return figure(_oxygen_traces(OxygenModels.of(ride.athlete), samples, Timeline(samples)), "minutes", "ml/min")
+    timeline = Timeline(samples)
+    return figure(_oxygen_traces(OxygenModels.of(ride.athlete), samples, timeline), timeline.title, "ml/min")
 
 
 def lab_test_figure(test: LabTest) -> Figure:
@@ -71,11 +72,11 @@ def _oxygen_traces(models: OxygenModels, samples: Samples, timeline: Timeline) -
 
 def _above_power(traces: list[Trace], samples: Samples, timeline: Timeline, unit: str) -> Figure:
     if "power_w" not in samples:
-        return figure(traces, "minutes", unit)
+        return figure(traces, timeline.title, unit)
     power = line("Power", timeline.minutes, timeline.thin(samples["power_w"]), POWER, yaxis="y2")
     lower_axis = {"domain": [0, 0.27], "title": {"text": "W"}, "rangemode": "tozero"}
     upper_axis = {"domain": [0.33, 1]}
-    return figure([*traces, power], "minutes", unit, xaxis={"anchor": "y2"}, yaxis=upper_axis, yaxis2=lower_axis)
+    return figure([*traces, power], timeline.title, unit, xaxis={"anchor": "y2"}, yaxis=upper_axis, yaxis2=lower_axis)
 
 
 RIDE_CHARTS: dict[str, Callable[[Ride], Figure]] = {

@@ -52,7 +52,7 @@ def add_row(request: PageRequest, pk: int, model: type[Weight | Threshold | Zone
 @page
 def edit_row(request: PageRequest, pk: int, model: type[AthleteRow]) -> HttpResponse:
     row = get_row(request.actor, model.objects.all(), pk, write=True)
-    return _row_page(request, row, f"Edit: {row}")
+    return _row_page(request, row, f"Edit {_described(row)}")
 
 
 @page
@@ -61,7 +61,13 @@ def delete_row(request: PageRequest, pk: int, model: type[AthleteRow]) -> HttpRe
     text = "The rides that it added are kept." if isinstance(row, Upload) else "This cannot be undone."
     listing = "uploads" if isinstance(row, Upload) else "athlete" if _has_a_page(row) else "athlete-profile"
     back = reverse(listing, args=[row.athlete_id])
-    return confirm_page(request, lambda: services.delete(row), back=back, title=f"Delete: {row}", text=text)
+    return confirm_page(request, lambda: services.delete(row), back=back, title=f"Delete {_described(row)}?", text=text)
+
+
+def _described(row: AthleteRow) -> str:
+    if isinstance(row, Ride):
+        return f"{row.athlete}’s ride of {row.athlete.local_date(row.start_time)}"
+    return f"{row.athlete}’s {str(row)[0].lower()}{str(row)[1:]}"
 
 
 def _has_a_page(row: AthleteRow) -> bool:
