@@ -7,6 +7,7 @@ probable one under a population prior. There is one set of weights for each comb
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -27,7 +28,9 @@ KNOTS_L_MIN = np.array([1.0, 2.0, 3.0, 4.0])
 # Power beyond this is anaerobic for anyone, and does not speed up oxygen uptake.
 AEROBIC_LIMIT_W = 650
 RESTING_ML_MIN = 200
+OWN = "own "
 FIT_STEP_S = 5
+MIN_FITTED_S = 200
 FIT_ITERATIONS = 4
 # Errors stay alike for minutes, so each sample counts as if it were far noisier than it is.
 SAMPLE_NOISE_L_MIN = 1.0
@@ -35,7 +38,7 @@ WIDE_WEIGHT_SD, WIDE_BEND_SD = 1.0, 0.05
 RIDER_SHRINK = 0.25
 SHARED_VARIANCE = 0.05
 
-# Keyed by `part_name`: the linear block's weights, then the output's bends at the knots
+# Keyed by `part_name`, after OWN for an athlete's own: the linear block's weights, then the output's bends at the knots
 Weights = Mapping[str, Floats]
 
 
@@ -52,22 +55,31 @@ def part_name(gas: str, sensors: Sequence[str]) -> str:
 def estimate_ml_min(weights: Weights, samples: Samples, gas: str = "vo2_ml_min") -> Floats:
     """One value per sample; NaN where there is neither power nor heart rate."""
     estimate_l_min, terms = np.full(len(samples), np.nan), _terms(samples)
-    for sensors in SENSOR_SETS:
-        if np.isnan(estimate_l_min).any() and all(sensor in samples for sensor in sensors):
-            output_l_min, _ = _respond(weights[part_name(gas, sensors)], _design(terms, sensors))
+    # An athlete's own weights for fewer sensors are better than the population's for more.
+    for owner, sensors in product((OWN, ""), SENSOR_SETS):
+        part = weights.get(owner + part_name(gas, sensors))
+        if part is not None and np.isnan(estimate_l_min).any() and all(sensor in samples for sensor in sensors):
+            output_l_min, _ = _respond(part, _design(terms, sensors))
             estimate_l_min = np.where(np.isnan(estimate_l_min), output_l_min, estimate_l_min)
     return np.maximum(1000 * estimate_l_min, RESTING_ML_MIN)
 
 
 def fit(prior: Prior, tests: Sequence[Samples]) -> Weights:
-    terms = [_terms(test) for test in tests]
-    return {
-        (name := part_name(gas, sensors)): _most_probable(
-            prior.means[name], prior.covariances[name], *_rows(tests, terms, gas, sensors)
-        )
-        for gas in GASES
-        for sensors in SENSOR_SETS
-    }
+    """The population's weights, and the athlete's own for each combination of sensors that the tests have."""
+    if not any("vco2_ml_min" in test for test in tests):
+        tests = [_with_typical_vco2(prior, test) for test in tests]
+    terms, weights = [_terms(test) for test in tests], dict(prior.means)
+    for gas, sensors in product(GASES, SENSOR_SETS):
+        name, (design, measured_l_min) = part_name(gas, sensors), _rows(tests, terms, gas, sensors)
+        if len(design) * FIT_STEP_S >= MIN_FITTED_S:
+            weights[OWN + name] = _most_probable(prior.means[name], prior.covariances[name], design, measured_l_min)
+    return weights
+
+
+def _with_typical_vco2(prior: Prior, test: Samples) -> Samples:
+    """The population's exchange ratio on the measured VO2, which keeps the two estimates in proportion."""
+    vo2_ml_min, vco2_ml_min = (estimate_ml_min(prior.means, test, gas) for gas in GASES)
+    return Samples(test.time_s, {**test.channels, "vco2_ml_min": test["vo2_ml_min"] * vco2_ml_min / vo2_ml_min})
 
 
 def fit_prior(riders: Sequence[Sequence[Samples]]) -> Prior:

@@ -7,7 +7,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
-from physiology.methods import ao20, gas_exchange
+from athletes.recordings.samples import Samples
+from physiology.methods import ao20, gas_exchange, wiener
 from physiology.methods.networks import IncompatibleWeightsError, dump_weights, load_weights
 from tests.support import files
 from tests.support.teams import run_jobs
@@ -116,3 +117,18 @@ def test_pretraining_writes_models_scored_on_left_out_riders(tmp_path):
     assert errors.keys() == gas_exchange.shipped_errors_ml_min().keys()
     assert errors["vo2_ml_min, other tests"] < errors["vo2_ml_min, no test"]
     assert load_weights(ao20.Corrector(), (tmp_path / "out" / "ao20.safetensors").read_bytes()).output.weight.any()
+
+
+@pytest.mark.parametrize("sensors", [["power_w"], ["heart_rate_bpm"], ["power_w", "heart_rate_bpm"]])
+def test_a_test_with_few_sensors_still_personalises_a_ride_with_many(sensors):
+    test, ride, prior = files.lab_samples(), files.ride_samples(0, 20), gas_exchange.shipped_prior()
+    small = Samples(test.time_s, {"vo2_ml_min": 0.6 * test["vo2_ml_min"], **{name: test[name] for name in sensors}})
+    vo2_ml_min, vco2_ml_min = (wiener.estimate_ml_min(wiener.fit(prior, [small]), ride, gas) for gas in wiener.GASES)
+    assert vo2_ml_min.mean() < 0.75 * wiener.estimate_ml_min(prior.means, ride).mean()
+    assert 0.7 < vco2_ml_min.mean() / vo2_ml_min.mean() < 1.1
+
+
+def test_a_test_takes_the_first_weight_that_is_given_later(api, athlete):
+    test = api.add_lab_test(athlete, files.lab_test())["id"]
+    api.change(f"athletes/{athlete}/", weight_kg=64)
+    assert api.read(f"lab-tests/{test}/")["weight_kg"] == 64
