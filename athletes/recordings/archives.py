@@ -60,6 +60,8 @@ def _unpack(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
     if entry.compress_type not in COMPRESSIONS:
         raise UnreadableError("The file is packed in an unusual way. Zip it again with the standard settings.")
     try:
+        if entry.header_offset < 0:
+            raise zipfile.BadZipFile("Bytes are missing before the zip's directory.")
         with archive.open(entry) as file:
             content = read_limited(file)
     except ZIP_ERRORS as error:

@@ -9,6 +9,7 @@ from athletes.recordings.fit import read_fit
 from athletes.recordings.fit_messages import is_fit
 from athletes.recordings.samples import (
     CHANNELS,
+    LONGEST_GAP_S,
     RIDE_CHANNELS,
     NotAnActivityError,
     Recording,
@@ -20,8 +21,8 @@ from athletes.recordings.table import read_table
 
 LATEST_EPOCH_S = 2**32
 MIN_LAB_TEST_S = 30
-# No breathing adult is below this in ml/min or above it in l/min.
-LITRES_CEILING = 15
+# No breathing adult is below this in ml/min, or above it in l/min or in ml/min/kg.
+LEAST_PEAK_ML_MIN = 120
 
 
 def read_rides(content: bytes, zone: tzinfo = UTC) -> list[Recording]:
@@ -44,6 +45,8 @@ def _read_ride_csv(content: bytes, zone: tzinfo) -> Recording:
     time_s = epoch_seconds(table, zone) if dated else channels.pop("time_s")
     if not np.isfinite(time_s).any():
         raise UnreadableError("The table has a header but no rows with a time.")
+    if len(gaps_s := np.diff(np.unique(time_s[np.isfinite(time_s)]))) and gaps_s.min() > LONGEST_GAP_S:
+        raise UnreadableError("The rows are all more than ten minutes apart. Is time_s in milliseconds?")
     first_s = float(time_s[np.isfinite(time_s)].min())
     if dated and not 0 < first_s < LATEST_EPOCH_S:
         raise UnreadableError("The first time is before 1970 or after 2105.")
@@ -56,8 +59,10 @@ def read_lab_test(content: bytes) -> Samples:
         raise UnreadableError("No VO2 was found: a lab test is a UTF-8 CSV with the columns time_s and vo2_ml_min.")
     channels = table.numbers(table.columns)
     for gas in channels.keys() & {"vo2_ml_min", "vco2_ml_min"}:
-        if 0 < np.nanmax(channels[gas], initial=0) < LITRES_CEILING:
-            raise UnreadableError(f"The column {gas} seems to hold litres a minute. Multiply it by 1,000.")
+        if 0 < np.nanmax(channels[gas], initial=0) < LEAST_PEAK_ML_MIN:
+            raise UnreadableError(
+                f"The column {gas} seems to hold litres, or millilitres per kg. Convert it to ml/min."
+            )
     samples = clean(Recording(channels.pop("time_s"), channels))
     if np.isfinite(samples["vo2_ml_min"]).sum() < MIN_LAB_TEST_S:
         raise UnreadableError(f"The test has less than {MIN_LAB_TEST_S} seconds of VO2.")

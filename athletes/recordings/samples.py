@@ -6,6 +6,7 @@ from datetime import datetime
 from functools import cached_property
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
@@ -31,6 +32,8 @@ ABRUPT_CHANNELS = ("power_w", "cadence_rpm")
 # Devices write zeros throughout for a sensor that is not there.
 ZERO_WHEN_ABSENT = ("power_w", "cadence_rpm", "speed_m_s", "distance_m")
 
+# No heart gets this far from its median of the last few seconds.
+SPIKE_BPM, SPIKE_WINDOW_S = 40, 9
 BRIDGED_GAP_S = 25
 # However seldom a device records and whatever its timer says, a longer gap is a pause or a clock jump.
 LONGEST_GAP_S = 600
@@ -108,7 +111,23 @@ def clean(recording: Recording) -> Samples:
             continue
         kept = slice(None) if name in ABRUPT_CHANNELS else present
         channels[name] = _bridge(seconds[kept], values[kept], time_s, bridged_s)
+    if "heart_rate_bpm" in channels:
+        channels["heart_rate_bpm"] = _without_spikes(time_s, channels["heart_rate_bpm"])
     return Samples(time_s, channels)
+
+
+def _without_spikes(time_s: Integers, heart_bpm: Floats) -> Floats:
+    """Judged only by the seconds before, so that a live ride's last reading is judged as well as any other."""
+    if len(time_s) <= SPIKE_WINDOW_S:
+        return heart_bpm
+    before_bpm, now_bpm = sliding_window_view(heart_bpm[:-1], SPIKE_WINDOW_S), heart_bpm[SPIKE_WINDOW_S:]
+    unbroken = time_s[SPIKE_WINDOW_S:] - time_s[:-SPIKE_WINDOW_S] == SPIKE_WINDOW_S
+    spikes = unbroken & (np.abs(now_bpm - np.sort(before_bpm)[:, SPIKE_WINDOW_S // 2]) > SPIKE_BPM)
+    if not spikes.any():
+        return heart_bpm
+    cleaned_bpm = np.concatenate([heart_bpm[:SPIKE_WINDOW_S], np.where(spikes, np.nan, now_bpm)])
+    kept = ~np.isnan(cleaned_bpm)
+    return np.where(np.isnan(heart_bpm), np.nan, _bridge(time_s[kept], cleaned_bpm[kept], time_s, BRIDGED_GAP_S))
 
 
 def _pauses(seconds: Integers, bridged_s: float, timer_stops_s: Floats | None) -> Flags:

@@ -79,3 +79,18 @@ def test_any_numbers_become_plausible_samples_that_survive_storage(rows):
     for name, cleaned in samples.channels.items():
         assert CHANNELS[name][0] <= np.nanmin(cleaned) <= np.nanmax(cleaned) <= CHANNELS[name][1]
         np.testing.assert_allclose(stored[name], cleaned, atol=1e-3)
+
+
+def test_a_heart_rate_spike_is_dropped_even_at_the_end_but_a_real_rise_is_not():
+    rise = list(range(100, 190, 3))
+    samples = samples_of(range(62), heart_rate_bpm=[100] * 14 + [200] + [100] * 15 + rise + [100, 100])
+    np.testing.assert_equal(samples["heart_rate_bpm"], [100] * 30 + rise + [NAN, NAN])
+
+
+@pytest.mark.parametrize(
+    ("fault", "at"), [(900_000, slice(300, 301)), (-50_000, slice(300, 301)), (-52_400, slice(300, None))]
+)
+def test_distance_survives_a_bad_reading_or_a_reset(fault, at):
+    counter_m = 50_000 + 8.0 * np.arange(600)
+    counter_m[at] += fault
+    assert ride_summary(samples_of(range(600), distance_m=counter_m))["distance_m"] == pytest.approx(4792, rel=0.01)

@@ -69,6 +69,7 @@ def test_a_ride_through_the_end_of_summer_time_stays_in_order():
         (CLEAN.replace("1234.5", "1234,5"), "more cells"),
         ("time,power_w\n" + "2025-05-31 09:00,200\n" * 60, "lost their seconds"),
         ("time,power_w\n", "no rows"),
+        ("time_s,power_w\n0,200\n1000,200\n", "milliseconds"),
         ("heart_rate_bpm,power_w\n120,200\n", "no column named time"),
         ("Dear coach,\nhere is my ride.", "neither a FIT file nor"),
         ("", "empty"),
