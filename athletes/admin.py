@@ -2,6 +2,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.db.models import Model, QuerySet
+from django.forms.models import ModelForm, construct_instance
 from django.http import HttpRequest
 
 from athletes import services
@@ -10,9 +11,17 @@ from pulseline.teams.admin import ComputedRowAdmin, TeamRowAdmin
 from pulseline.teams.scoping import team_scope
 
 
+class WholeRowForm(ModelForm):
+    def clean(self) -> None:
+        """Django skips a constraint that involves a read-only field, and each of ours involves the athlete."""
+        if not self.errors:
+            construct_instance(self, self.instance).validate_constraints()
+
+
 class AthleteDataAdmin(TeamRowAdmin):
     """Saves and deletes through the services, so that results follow."""
 
+    form = WholeRowForm
     search_fields = ["athlete__name"]
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:

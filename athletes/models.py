@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
+from django.db.models.signals import pre_delete
 from django.utils import timezone
 
 from athletes.recordings.columnar import load_samples
@@ -41,6 +42,11 @@ def validate_start(start: datetime.datetime) -> None:
         raise ValidationError("Give a time from 1970 on.")
 
 
+def validate_day(day: datetime.date) -> None:
+    if not 1970 <= day.year <= timezone.now().year + 1:
+        raise ValidationError("Give a date from 1970 to next year.")
+
+
 def validate_bounds(bounds: object) -> None:
     numbers = isinstance(bounds, list) and all(type(bound) in (int, float) for bound in bounds)
     if not (isinstance(bounds, list) and numbers and len(bounds) <= MAX_ZONE_BOUNDS):
@@ -71,6 +77,9 @@ class Athlete(TeamModel):
     def __str__(self) -> str:
         return self.name
 
+    def clean(self) -> None:
+        self.sex = self.sex or None
+
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.time_zone)
@@ -99,7 +108,7 @@ class Assignment(AthleteRow):
 
 
 class Weight(AthleteRow):
-    date = models.DateField()
+    date = models.DateField(validators=[validate_day])
     weight_kg = models.FloatField("weight (kg)", validators=between(20, 300))
 
     class Meta(AthleteRow.Meta):
@@ -115,7 +124,7 @@ class Threshold(AthleteRow):
 
     VALUES = ("ftp_w", "threshold_hr_bpm", "resting_hr_bpm", "max_hr_bpm")
 
-    date = models.DateField("from")
+    date = models.DateField("from", validators=[validate_day])
     sport = models.CharField(max_length=10, choices=ModelledSport, default=ModelledSport.CYCLING)
     ftp_w = models.FloatField("threshold power (W)", null=True, blank=True, validators=between(30, 700))
     threshold_hr_bpm = models.FloatField("threshold HR (bpm)", null=True, blank=True, validators=between(80, 220))
@@ -142,7 +151,7 @@ class ZoneSet(AthleteRow):
 
     VALUES = ("power_zones_w", "hr_zones_bpm")
 
-    date = models.DateField("from")
+    date = models.DateField("from", validators=[validate_day])
     sport = models.CharField(max_length=10, choices=ModelledSport, default=ModelledSport.CYCLING)
     power_zones_w = models.JSONField("power zones (W)", null=True, blank=True, validators=[validate_bounds])
     hr_zones_bpm = models.JSONField("heart-rate zones (bpm)", null=True, blank=True, validators=[validate_bounds])
@@ -234,7 +243,7 @@ class Ride(Recorded):
 
 
 class LabTest(Recorded):
-    date = models.DateField()
+    date = models.DateField(validators=[validate_day])
     protocol = models.CharField(max_length=200, blank=True, help_text="A description, such as: ramp, 25 W a minute")
     weight_kg = models.FloatField("weight on the day (kg)", null=True, blank=True, validators=between(20, 300))
     power_original = models.FileField(editable=False, blank=True)
@@ -252,3 +261,4 @@ class LabTest(Recorded):
 
 
 files.delete_files_with_rows(Upload, Ride, LabTest)
+pre_delete.connect(files.discard_athlete_files, sender=Athlete)

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 
-from django.core.exceptions import ValidationError
+from django.core.exceptions import ObjectDoesNotExist, ValidationError
+from django.http import Http404
 
-from athletes.models import Assignment, Athlete, AthleteRow, Threshold, Upload, Weight
+from athletes.models import Assignment, Athlete, AthleteRow, LabTest, Threshold, Upload, Weight
 from athletes.profiles import profile_on
 from pulseline.jobs.events import record_events
 from pulseline.jobs.models import Job
@@ -45,26 +46,40 @@ def edit_athlete(athlete: Athlete, values: Mapping[str, object]) -> None:
         edit(Threshold.objects.filter(**key).first() or Threshold(**key), changed)
 
 
+@team_transaction()
 def edit(row: Athlete | AthleteRow, values: Mapping[str, object]) -> None:
+    """Change only these values, whatever else has changed since the row was read."""
+    if row.pk:
+        reload(row)
     for name, value in values.items():
         setattr(row, name, value)
     save(row)
 
 
+def reload(row: Athlete | AthleteRow) -> None:
+    try:
+        row.refresh_from_db()
+    except ObjectDoesNotExist as error:
+        raise Http404("This has just been deleted.") from error
+
+
 @team_transaction()
 def save(row: Athlete | AthleteRow) -> None:
+    if isinstance(row, AthleteRow):
+        reload(row.athlete)
     row.check_team()
     row.full_clean(exclude=[field.name for field in row._meta.fields if not field.editable])
-    # Without this, an edit that crosses a deletion would bring the row back without its files.
-    if row.pk and not type(row).objects.filter(pk=row.pk).exists():
-        raise ValidationError("This has just been deleted.")
-    row.save()
+    row.save(force_update=row.pk is not None)
+    if isinstance(row, Weight):
+        # The first weight also covers the time before it.
+        LabTest.objects.filter(athlete=row.athlete, weight_kg=None).update(weight_kg=row.weight_kg)
     _record(row, "saved")
 
 
 @team_transaction()
 def delete(row: Athlete | AthleteRow) -> None:
     """Deleting an upload stops its import, and keeps the rides that it has added."""
+    reload(row)
     _record(row, "deleted")
     if isinstance(row, Athlete):
         Token.objects.filter(athlete_id=row.pk).delete()

@@ -24,14 +24,15 @@ def change_member(membership: Membership, *, role: str, athlete_ids: Sequence[in
     _validate(role, athlete_ids)
     if role != Role.OWNER:
         teams.keep_an_owner(without=membership)
+        Invitation.objects.filter(invited_by=membership).delete()
     membership.role = role
     membership.save(update_fields=["role"])
     _assign(membership, athlete_ids)
 
 
-def invite(*, email: str, role: str, athlete_ids: Sequence[int]) -> tuple[Invitation, str]:
+def invite(invited_by: Membership, *, email: str, role: str, athlete_ids: Sequence[int]) -> tuple[Invitation, str]:
     _validate(role, athlete_ids)
-    return teams.create_invitation(email=email, role=role, athlete_ids=athlete_ids)
+    return teams.create_invitation(invited_by, email=email, role=role, athlete_ids=athlete_ids)
 
 
 @team_transaction()
@@ -39,7 +40,7 @@ def accept(invitation: Invitation, *, user: User | None, password: str = "") -> 
     """Join as `user`, or as a new account with this password."""
     if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
         raise ValidationError("This invitation has already been used.")
-    user = user or User.objects.create_user(invitation.email, password)
+    user = user or User.objects.create_user(invitation.email, password, joined_by_invitation=True)
     membership, created = Membership.objects.get_or_create(user=user, defaults={"role": invitation.role})
     if created:
         _assign(membership, invitation.athlete_ids)

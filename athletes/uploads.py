@@ -7,15 +7,18 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
+import numpy as np
 from django.core.files import File
 from django.core.files.base import ContentFile
+from django.utils import timezone
 
+from athletes import services
 from athletes.models import Athlete, Ride, Upload
 from athletes.recordings.archives import Member, members
 from athletes.recordings.columnar import dump_samples
 from athletes.recordings.metrics import ride_summary
 from athletes.recordings.readers import read_rides
-from athletes.recordings.samples import UnreadableError, clean
+from athletes.recordings.samples import Samples, UnreadableError, clean
 from pulseline import files
 from pulseline.jobs.events import record_events
 from pulseline.jobs.queue import enqueue_once
@@ -25,6 +28,7 @@ from pulseline.teams.locking import team_transaction
 IMPORT_JOB = "import"
 TURN_FILES = 60
 MAX_REMARKS = 200
+CLOCK_JUMP_S = 24 * 3600
 # Two devices on one ride start about together; two rides cannot.
 SAME_START = timedelta(seconds=60)
 
@@ -55,13 +59,19 @@ def create_upload(athlete: Athlete, file: File, *, sport: str = "", start_time: 
     with files.new_files(athlete.pk) as store:
         upload.file = store(file)
         with team_transaction():
+            services.reload(athlete)
             upload.job = enqueue_once(IMPORT_JOB, athlete_id=athlete.pk)
             upload.save()
     return upload
 
 
 def file_label(name: str | None) -> str:
-    return "".join(filter(str.isprintable, name or ""))[-255:] or "file"
+    return _printable(name or "")[-255:] or "file"
+
+
+def _printable(text: str) -> str:
+    """PostgreSQL stores no NUL, and a file's name or content may hold one."""
+    return "".join(filter(str.isprintable, text))
 
 
 def import_upload(lease: Lease) -> None:
@@ -128,10 +138,18 @@ def _read_file(upload: Upload, name: str, content: bytes) -> Iterator[tuple[Cand
             fingerprint=hashlib.sha256(content + identity.encode()).hexdigest(),
             sport=recording.sport or upload.sport,
             start_time=start_time,
-            warnings=recording.notes,
+            warnings=recording.notes + _clock_warnings(start_time, samples),
             **ride_summary(samples),
         )
         yield Candidate(ride, has_own_clock=recording.start is not None), dump_samples(samples)
+
+
+def _clock_warnings(start_time: datetime, samples: Samples) -> list[str]:
+    if start_time > timezone.now() + timedelta(days=1):
+        return ["The ride is dated in the future. Edit its start time."]
+    if np.diff(samples.time_s).max(initial=0) > CLOCK_JUMP_S:
+        return ["The clock jumps by more than a day during the ride. Check its start time."]
+    return []
 
 
 def _save_turn(upload: Upload, turn: Turn) -> None:
@@ -150,7 +168,7 @@ def _save_turn(upload: Upload, turn: Turn) -> None:
             turn.remarks += [f"{ride.original_name}: {warning}" for warning in ride.warnings]
     Ride.objects.bulk_create(new)
     record_events("ride.saved", athlete_id=upload.athlete_id, object_ids=[ride.pk for ride in new])
-    upload.remarks = (upload.remarks + turn.remarks)[:MAX_REMARKS]
+    upload.remarks = [*upload.remarks, *map(_printable, turn.remarks)][:MAX_REMARKS]
     upload.remarks_total += len(turn.remarks)
     if upload.files_done == upload.files_total and (upload.duplicates or upload.rides.exists()):
         files.discard_on_commit(upload.file.name)

@@ -6,7 +6,7 @@ from rest_framework import parsers, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from athletes.api.base import HasRows, RowDetail, RowList, RowView
+from athletes.api.base import HasRows, LocalTime, RowDetail, RowList, RowView
 from athletes.api.columns import ColumnsSerializer, Numbers
 from athletes.lab_tests import create_lab_test
 from athletes.models import LabTest, Ride
@@ -15,6 +15,7 @@ from physiology.oxygen import analyse_lab_test
 
 
 class RideSerializer(serializers.ModelSerializer):
+    start_time = LocalTime()
     drift_bpm = serializers.FloatField(
         source="drift.drift_bpm", read_only=True, allow_null=True, help_text="Measured minus expected heart rate"
     )

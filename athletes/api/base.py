@@ -1,8 +1,10 @@
 """The two shapes of route: something under an athlete, and one of an athlete's rows by its id."""
 
+from datetime import datetime
 from typing import Any, ClassVar
 
 from django.db.models import QuerySet
+from django.utils import timezone
 from rest_framework import mixins, serializers
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
@@ -12,6 +14,17 @@ from athletes import services
 from athletes.access import get_athlete, get_row
 from athletes.models import AthleteRow
 from pulseline.api.views import TeamView
+
+
+class LocalTime(serializers.DateTimeField):
+    """A time without an offset is the athlete's local time. Replies are in UTC."""
+
+    def to_internal_value(self, value: Any) -> datetime:
+        try:
+            with timezone.override(self.context["view"].athlete.zone):
+                return super().to_internal_value(value)
+        except OverflowError:
+            self.fail("overflow")
 
 
 class AthleteView(TeamView):
@@ -55,6 +68,7 @@ class RowView(HasRows):
         self.row: Any = get_row(
             self.actor, self.rows(), self.kwargs["pk"], write=self.request.method not in SAFE_METHODS
         )
+        self.athlete = self.row.athlete
 
     def get_object(self) -> AthleteRow:
         return self.row

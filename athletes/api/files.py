@@ -4,13 +4,12 @@ from pathlib import PurePosixPath
 
 from django.db.models import Prefetch, QuerySet
 from django.http import FileResponse
-from django.utils import timezone
 from drf_spectacular.utils import extend_schema
 from rest_framework import parsers, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from athletes.api.base import HasRows, RowList, RowReadDelete, RowView
+from athletes.api.base import HasRows, LocalTime, RowList, RowReadDelete, RowView
 from athletes.models import LabTest, Ride, Upload
 from athletes.uploads import create_upload
 from pulseline.jobs.models import Status
@@ -19,7 +18,7 @@ from pulseline.jobs.models import Status
 class NewUploadSerializer(serializers.Serializer):
     file = serializers.FileField(allow_empty_file=True, help_text="A FIT file, a Pulseline CSV, or a zip of them")
     sport = serializers.CharField(required=False, help_text="For files that name none; cycling by default")
-    start_time = serializers.DateTimeField(required=False, help_text="For files that have no date")
+    start_time = LocalTime(required=False, help_text="For files that have no date")
 
 
 class UploadSerializer(serializers.ModelSerializer):
@@ -51,8 +50,7 @@ class UploadList(Uploads, RowList):
 
     @extend_schema(request=NewUploadSerializer, responses={202: UploadSerializer})
     def post(self, request: Request, pk: int) -> Response:
-        with timezone.override(self.athlete.zone):
-            body = self.valid_body(NewUploadSerializer)
+        body = self.valid_body(NewUploadSerializer)
         return Response(UploadSerializer(create_upload(self.athlete, **body)).data, status=202)
 
 

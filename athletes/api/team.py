@@ -103,7 +103,7 @@ class InvitationList(OwnersList):
 
     @extend_schema(responses={201: NewInvitationSerializer})
     def post(self, request: Request) -> Response:
-        invitation, secret = staffing.invite(**self.valid_body(InvitationSerializer))
+        invitation, secret = staffing.invite(self.actor.membership, **self.valid_body(InvitationSerializer))
         return Response({**InvitationSerializer(invitation).data, "link": invitation_link(request, secret)}, status=201)
 
 

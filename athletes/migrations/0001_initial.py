@@ -131,7 +131,7 @@ class Migration(migrations.Migration):
                 ("original", models.FileField(editable=False, upload_to="")),
                 ("samples_file", models.FileField(editable=False, upload_to="")),
                 ("fingerprint", models.CharField(editable=False, max_length=64)),
-                ("date", models.DateField()),
+                ("date", models.DateField(validators=[athletes.models.validate_day])),
                 (
                     "protocol",
                     models.CharField(
@@ -179,7 +179,7 @@ class Migration(migrations.Migration):
             name="Threshold",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("date", models.DateField(verbose_name="from")),
+                ("date", models.DateField(validators=[athletes.models.validate_day], verbose_name="from")),
                 (
                     "sport",
                     models.CharField(
@@ -328,7 +328,7 @@ class Migration(migrations.Migration):
             name="Weight",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("date", models.DateField()),
+                ("date", models.DateField(validators=[athletes.models.validate_day])),
                 (
                     "weight_kg",
                     models.FloatField(
@@ -361,7 +361,7 @@ class Migration(migrations.Migration):
             name="ZoneSet",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("date", models.DateField(verbose_name="from")),
+                ("date", models.DateField(validators=[athletes.models.validate_day], verbose_name="from")),
                 (
                     "sport",
                     models.CharField(

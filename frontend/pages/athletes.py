@@ -91,7 +91,7 @@ def progress_context(athlete: Athlete) -> dict[str, Any]:
     jobs = list(outstanding_jobs().filter(athlete_id=athlete.pk).order_by("-status", "queued_at"))
     return {
         "athlete": athlete,
-        "working": list(dict.fromkeys(job.spec.label for job in jobs if job.status != Status.FAILED)),
+        "working": {job.kind: job.spec.label for job in jobs if job.status != Status.FAILED},
         "failed_jobs": [job for job in jobs if job.status == Status.FAILED],
     }
 

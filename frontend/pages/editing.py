@@ -1,5 +1,6 @@
 """Adding, changing and deleting athletes and their rows."""
 
+from django.forms import ModelForm
 from django.http import HttpResponse
 from django.urls import reverse
 from django.utils import timezone
@@ -29,7 +30,7 @@ def add_athlete(request: PageRequest) -> HttpResponse:
 def edit_athlete(request: PageRequest, pk: int) -> HttpResponse:
     athlete = get_athlete(request.actor, pk, write=True)
     form, back = AthleteForm(*posted(request), instance=athlete), reverse("athlete-profile", args=[pk])
-    return form_page(request, form, lambda _: services.save(athlete), back=back, title=f"Edit {athlete}")
+    return form_page(request, form, lambda _: _save_changes(form), back=back, title=f"Edit {athlete}")
 
 
 @page
@@ -64,6 +65,10 @@ def delete_row(request: PageRequest, pk: int, model: type[AthleteRow]) -> HttpRe
     return confirm_page(request, lambda: services.delete(row), back=back, title=f"Delete {_described(row)}?", text=text)
 
 
+def _save_changes(form: ModelForm) -> None:
+    services.edit(form.instance, {name: getattr(form.instance, name) for name in form.changed_data})
+
+
 def _described(row: AthleteRow) -> str:
     if isinstance(row, Ride):
         return f"{row.athlete}’s ride of {row.athlete.local_date(row.start_time)}"
@@ -78,4 +83,4 @@ def _row_page(request: PageRequest, row: AthleteRow, title: str) -> HttpResponse
     name, pk = (row._meta.model_name, row.pk) if _has_a_page(row) else ("athlete-profile", row.athlete_id)
     with timezone.override(row.athlete.zone):
         form = ROW_FORMS[type(row)](*posted(request), instance=row)
-        return form_page(request, form, lambda _: services.save(row), back=reverse(name, args=[pk]), title=title)
+        return form_page(request, form, lambda _: _save_changes(form), back=reverse(name, args=[pk]), title=title)

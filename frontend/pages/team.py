@@ -35,7 +35,7 @@ def invite(request: PageRequest) -> HttpResponse:
     require(request.actor.is_owner)
     form = InvitationForm(*posted(request), athletes=Athlete.objects.all())
     context = {"title": "Invite someone", "back": reverse("team")}
-    if made := submit(form, lambda values: staffing.invite(**values)):
+    if made := submit(form, lambda values: staffing.invite(request.actor.membership, **values)):
         invitation, secret = made
         text = f"Send this link to {invitation.email}. It works once, within a week, and is not shown again."
         link = services.invitation_link(request, secret)

@@ -75,7 +75,9 @@ def roster(athletes: QuerySet[Athlete]) -> list[Entry]:
         )
     )
     ids, days = [athlete.pk for athlete in found], defaultdict(list)
-    recent = DriftDay.objects.filter(athlete_id__in=ids, date__gt=now.date() - timedelta(days=SHOWN_DAYS))
+    # A ride from a wrong clock must not stand in for today.
+    shown = (now.date() - timedelta(days=SHOWN_DAYS - 1), now.date() + timedelta(days=1))
+    recent = DriftDay.objects.filter(athlete_id__in=ids, date__range=shown)
     for athlete_id, *values in recent.order_by("date").values_list("athlete_id", *DayDrift.__dataclass_fields__):
         days[athlete_id].append(DayDrift(*values))
     jobs, entries = count_outstanding(ids), []

@@ -4,6 +4,7 @@ from django.test import Client
 from django.utils import timezone
 
 from pulseline.teams.models import Invitation
+from pulseline.teams.services import create_team
 from tests.support.teams import PASSWORD, Api, Person
 
 
@@ -89,3 +90,19 @@ def test_a_token_never_outranks_its_maker(owner, api, athlete):
     api.remove(f"members/{member}/")
     token.call("get", "athletes/", status=401)
     assert coach.browser.get("/").status_code == 403
+
+
+def test_an_account_made_from_an_invitation_does_not_inherit_a_new_team(api, client):
+    client.post(invite(api, email="someone@example.com", role="coach"), {"password": PASSWORD})
+    assert client.get("/").status_code == 200
+    made = create_team(name="Theirs", owner_email="someone@example.com", password=None)
+    assert (client.get("/").status_code, made.user.check_password(PASSWORD)) == (302, False)
+
+
+def test_invitations_end_with_their_makers_ownership_or_a_newer_one(owner, api, client):
+    removed, demoted = owner.add_member("owner"), owner.add_member("owner")
+    links = [invite(by.api, email=f"{n}@example.com", role="owner") for n, by in enumerate([removed, demoted, owner])]
+    api.remove(f"members/{removed.membership.pk}/")
+    api.change(f"members/{demoted.membership.pk}/", role="coach")
+    links.append(invite(api, email="2@example.com", role="analyst"))
+    assert [client.get(link).status_code for link in links] == [404, 404, 404, 200]

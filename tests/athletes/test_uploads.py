@@ -1,6 +1,8 @@
 import pytest
+from django.http import Http404
 
-from athletes import uploads
+from athletes import services, uploads
+from athletes.models import Ride
 from athletes.recordings import archives
 from pulseline.jobs.kinds import DEFAULT_QUEUE
 from pulseline.jobs.running import run_job
@@ -120,3 +122,33 @@ def test_rides_come_in_pages_newest_first(api, athlete):
         reply = api.read(page.split("/api/v1/")[-1])
         page, starts = reply["next"], starts + [ride["start_time"] for ride in reply["results"]]
     assert (len(set(starts)), starts) == (5, sorted(starts, reverse=True))
+
+
+def test_a_file_padded_with_zeros_does_not_spoil_an_archive(api, athlete):
+    upload = api.upload(athlete, files.zipped({"a.csv": files.ride(0, 2) + bytes(99), "b.csv": files.ride(1, 2)}))
+    assert (upload["status"], len(upload["ride_ids"]), upload["message"][:5]) == ("done", 1, "a.csv")
+
+
+def test_a_zip_with_bytes_missing_gives_what_it_can(api, athlete):
+    whole = files.history(range(3), minutes=2)
+    upload = api.upload(athlete, whole[:100] + whole[150:])
+    assert (len(upload["ride_ids"]), upload["message"]) == (2, "0.csv: The file is damaged inside the zip.")
+
+
+def test_an_edit_keeps_what_another_has_just_changed(owner, api, athlete):
+    (ride,) = api.upload(athlete, files.ride(0, 2))["ride_ids"]
+    with owner.scope():
+        stale = Ride.objects.get()
+        api.change(f"rides/{ride}/", title="Hills")
+        services.edit(stale, {"perceived_effort": 5})
+        assert Ride.objects.values_list("title", "perceived_effort").get() == ("Hills", 5)
+        api.remove(f"rides/{ride}/")
+        with pytest.raises(Http404):
+            services.edit(stale, {"perceived_effort": 6})
+
+
+def test_a_start_time_is_edited_in_local_time(api):
+    (ride,) = api.upload(api.add_athlete(time_zone="America/Los_Angeles"), files.ride(0, 2))["ride_ids"]
+    assert api.change(f"rides/{ride}/", start_time="2025-01-01T09:00")["start_time"] == "2025-01-01T17:00:00Z"
+    api.call("patch", f"rides/{ride}/", {"start_time": "9999-12-31T23:59:59"}, status=400)
+    api.call("get", "athletes/?cursor=cD1hYmM=", status=404)

@@ -19,6 +19,8 @@ def test_the_roster_is_sorted_by_need_and_says_why(owner, api):
     rider(api, "A steady", [0] * 12)
     rider(api, "B silent", [0] * 9 + [12] * 3, ended_days_ago=10)
     rider(api, "C ill", [0] * 9 + [12] * 3)
+    misdated = api.upload(api.results("athletes/")[-1]["id"], files.ride(TODAY + 3000))
+    assert "in the future" in misdated["message"]
     with owner.scope():
         ill, silent, steady = roster(Athlete.objects.all())
     assert [entry.need for entry in (ill, silent, steady)] == [Need.HIGH, Need.SILENT, Need.NORMAL]

@@ -61,3 +61,11 @@ def test_the_schema_is_valid_and_has_no_warnings():
 def test_the_migrations_match_the_models(db):
     call_command("makemigrations", "--check", "--dry-run", stdout=(printed := io.StringIO()))
     assert "No changes" in printed.getvalue()
+
+
+def test_the_admin_explains_a_duplicate(operator, owner, api, athlete):
+    _, second = (api.create(f"athletes/{athlete}/weights/", date=f"2025-01-0{day}", weight_kg=70) for day in (1, 2))
+    reply = operator.post(f"/admin/athletes/weight/{second['id']}/change/", {"date": "2025-01-01", "weight_kg": 70})
+    assert "already exists" in reply.text
+    user = {"email": owner.membership.user.email.upper(), "usable_password": "false"}
+    assert "already exists" in operator.post("/admin/teams/user/add/", user).text

@@ -23,8 +23,11 @@ numbers = count()
 
 def take_messages(queue):
     """The job ids that are waiting in the real broker."""
-    with app.connection_for_read() as connection, connection.SimpleQueue(app.amqp.queues[queue], no_ack=True) as line:
-        return [arguments[0] for _ in range(line.qsize()) for arguments in [line.get_nowait().payload[0]] if arguments]
+    with app.connection_for_read() as connection:
+        line = app.amqp.queues[queue](connection.default_channel)
+        line.declare()
+        messages = iter(lambda: line.get(no_ack=True), None)
+        return [job_id for message in messages for job_id in message.payload[0]]
 
 
 def run_jobs(queues=(DEFAULT_QUEUE, GPU_QUEUE)):

@@ -28,7 +28,7 @@ class TeamView(GenericAPIView):
         self.authorise()
 
     def valid_body(self, serializer_class: type[Serializer], *, partial: bool = False) -> dict[str, Any]:
-        serializer = serializer_class(data=self.request.data, partial=partial)
+        serializer = serializer_class(data=self.request.data, partial=partial, context={"view": self})
         serializer.is_valid(raise_exception=True)
         return serializer.validated_data
 

@@ -1,3 +1,4 @@
+import uuid
 from typing import Any, ClassVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
@@ -24,6 +25,8 @@ class UserManager(BaseUserManager["User"]):
 class User(AbstractBaseUser, PermissionsMixin):
     email = models.EmailField(unique=True)
     is_active = models.BooleanField(default=True)
+    # Whoever opened the invitation chose the password, and nothing shows that the address is theirs.
+    joined_by_invitation = models.BooleanField(default=False, editable=False)
 
     objects: ClassVar[UserManager] = UserManager()
     USERNAME_FIELD = EMAIL_FIELD = "email"
@@ -31,6 +34,10 @@ class User(AbstractBaseUser, PermissionsMixin):
     def save(self, *args: Any, **kwargs: Any) -> None:
         self.email = self.email.lower()
         super().save(*args, **kwargs)
+
+    def clean(self) -> None:
+        super().clean()
+        self.email = self.email.lower()
 
     @property
     def is_staff(self) -> bool:
@@ -40,6 +47,8 @@ class User(AbstractBaseUser, PermissionsMixin):
 
 class Team(models.Model):
     name = models.CharField(max_length=100)
+    # Random, so that two databases that share a storage never touch each other's files
+    folder = models.UUIDField(default=uuid.uuid4, editable=False)
     is_demo = models.BooleanField(default=False, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -80,6 +89,7 @@ class Token(TeamModel):
 
 
 class Invitation(TeamModel):
+    invited_by = models.ForeignKey(Membership, models.CASCADE, related_name="+")
     email = models.EmailField()
     role = models.CharField(max_length=10, choices=Role)
     digest = models.CharField(max_length=64, unique=True, editable=False)

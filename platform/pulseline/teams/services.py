@@ -22,24 +22,30 @@ INVITATION_LIFETIME = timedelta(days=7)
 
 @transaction.atomic
 def create_team(*, name: str, owner_email: str, password: str | None, is_demo: bool = False) -> Membership:
-    """An owner who already has an account keeps their password, unless one is given."""
+    """An existing account keeps its password, unless one is given or somebody else may have chosen it."""
     validate_email(owner_email)
     team = Team(name=name.strip(), is_demo=is_demo)
     team.full_clean()
     team.save()
     owner = User.objects.filter(email=owner_email.lower()).first() or User.objects.create_user(owner_email)
-    if password:
-        owner.set_password(password)
+    if password or owner.joined_by_invitation:
+        owner.set_password(password or None)
+        owner.joined_by_invitation = False
         owner.save()
     with team_scope(team.pk):
         return Membership.objects.create(user=owner, role=Role.OWNER)
 
 
-def create_invitation(*, email: str, role: str, athlete_ids: Sequence[int]) -> tuple[Invitation, str]:
+@team_transaction()
+def create_invitation(
+    invited_by: Membership, *, email: str, role: str, athlete_ids: Sequence[int]
+) -> tuple[Invitation, str]:
     if Membership.objects.filter(user__email=email.lower()).exists():
         raise ValidationError({"email": "This person is already in the team."})
+    Invitation.objects.filter(email=email.lower()).delete()
     secret = secrets.token_urlsafe(32)
     invitation = Invitation.objects.create(
+        invited_by=invited_by,
         email=email.lower(),
         role=role,
         athlete_ids=list(athlete_ids),
