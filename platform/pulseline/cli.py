@@ -13,4 +13,6 @@ def prepare_environment() -> None:
 
 def main() -> None:
     prepare_environment()
+    # The embedded database holds health data, and the data folder may be one that others can open.
+    os.umask(0o077)
     execute_from_command_line(sys.argv)

@@ -29,6 +29,7 @@ def test_work_survives_kills_and_ctrl_c_stops_cleanly(server):
         "forecast",
     }
 
+    assert [path for path in (server.folder / "data").rglob("*") if path.stat().st_mode & 0o077] == []
     assert server.signal_group(signal.SIGINT) == 0
     assert server.output.endswith("Stop with Ctrl-C.\nStopped.\n"), server.output
     wait_for(lambda: is_free(server.port))
