@@ -2,8 +2,7 @@
 
 import hashlib
 import logging
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
@@ -22,7 +21,7 @@ from athletes.recordings.samples import Samples, UnreadableError, clean
 from pulseline import files
 from pulseline.jobs.events import record_events
 from pulseline.jobs.queue import enqueue_once
-from pulseline.jobs.running import TURN_S, JobError, Lease
+from pulseline.jobs.running import JobError, Lease
 from pulseline.teams.locking import team_transaction
 
 IMPORT_JOB = "import"
@@ -88,7 +87,7 @@ def import_upload(lease: Lease) -> None:
         first = upload.files_done if upload.files_done < len(entries) else 0
         if first == 0:
             upload.remarks, upload.remarks_total = [], 0
-        turn = _read_turn(upload, entries[first : first + size], store)
+        turn = _read_turn(upload, lease.one_turn(entries[first : first + size]), store)
         upload.files_total, upload.files_done = len(entries), first + turn.files_read
         with lease.commit():
             _save_turn(upload, turn)
@@ -98,8 +97,8 @@ def import_upload(lease: Lease) -> None:
         raise JobError("No ride was imported.")
 
 
-def _read_turn(upload: Upload, entries: list[Member], store: Callable[[File], str]) -> Turn:
-    turn, deadline = Turn(), time.monotonic() + TURN_S
+def _read_turn(upload: Upload, entries: Iterable[Member], store: Callable[[File], str]) -> Turn:
+    turn = Turn()
     for entry in entries:
         name = file_label(entry.name)
         try:
@@ -116,8 +115,6 @@ def _read_turn(upload: Upload, entries: list[Member], store: Callable[[File], st
                 candidate.ride.samples_file = store(ContentFile(samples))
                 turn.candidates.append(candidate)
         turn.files_read += 1
-        if time.monotonic() > deadline:
-            break
     return turn
 
 

@@ -1,7 +1,6 @@
 """Keeping an athlete's drift up to date, and reading it back."""
 
 import math
-import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import date
@@ -16,7 +15,7 @@ from physiology import personal_models
 from physiology.methods import heart_rate
 from physiology.methods.drift import BAND_SDS, MIN_LEARNT_S, Day, judge_days
 from physiology.models import DriftDay, PersonalModel, RideDrift
-from pulseline.jobs.running import TURN_S, Lease
+from pulseline.jobs.running import Lease
 
 SCORED_DAYS = 10
 DAY_FIELDS = ["drift_bpm", "low_bpm", "high_bpm", "recent_drift_bpm", "alert", "band_bpm", "weights"]
@@ -24,8 +23,9 @@ DAY_FIELDS = ["drift_bpm", "low_bpm", "high_bpm", "recent_drift_bpm", "alert", "
 
 def update_drift(lease: Lease) -> None:
     athlete = Athlete.objects.get(pk=lease.job.athlete_id)
-    if _reduce_new_rides(lease, athlete):
-        lease.continue_later()
+    unreduced = _scorable_rides(athlete).exclude(drift__terms_version=heart_rate.TERMS_VERSION)
+    RideDrift.compute_for(lease, unreduced, _reduced)
+    if lease.has_more:
         return
     rows = list(RideDrift.objects.filter(ride__athlete=athlete).select_related("ride").order_by("ride__start_time"))
     days: list[DriftDay] = []
@@ -69,20 +69,10 @@ def _scorable_rides(athlete: Athlete) -> QuerySet[Ride]:
     return rides.filter(mean_hr_bpm__isnull=False, mean_power_w__isnull=False)
 
 
-def _reduce_new_rides(lease: Lease, athlete: Athlete) -> bool:
-    """Reduce rides to their sums for one turn, and say whether any are left."""
-    rides = list(_scorable_rides(athlete).exclude(drift__terms_version=heart_rate.TERMS_VERSION))
-    rows, deadline = [], time.monotonic() + TURN_S
-    for ride in rides:
-        sums = heart_rate.ride_sums(ride.samples())
-        stored, scored_s = (sums.products.astype("<f8").tobytes(), sums.seconds) if sums else (b"", 0)
-        rows.append(RideDrift(ride=ride, terms_version=heart_rate.TERMS_VERSION, sums=stored, scored_s=scored_s))
-        if time.monotonic() > deadline:
-            break
-    if rows:
-        with lease.commit():
-            RideDrift.replace_all(rows)
-    return len(rows) < len(rides)
+def _reduced(ride: Ride) -> RideDrift:
+    sums = heart_rate.ride_sums(ride.samples())
+    stored, scored_s = (sums.products.astype("<f8").tobytes(), sums.seconds) if sums else (b"", 0)
+    return RideDrift(ride=ride, terms_version=heart_rate.TERMS_VERSION, sums=stored, scored_s=scored_s)
 
 
 def _sums(row: RideDrift) -> heart_rate.RideSums:

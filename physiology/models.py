@@ -1,11 +1,13 @@
-from collections.abc import Sequence
+from collections.abc import Callable
 from typing import Self
 
 from django.db import models
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from athletes.models import AthleteRow, ModelledSport, Ride
 from pulseline import files
+from pulseline.jobs.running import Lease
 from pulseline.teams.scoping import TeamModel
 
 
@@ -74,11 +76,13 @@ class RideResult(TeamModel):
         abstract = True
 
     @classmethod
-    def replace_all(cls, rows: Sequence[Self]) -> None:
-        """Rows for rides that were deleted during the computation are dropped."""
-        ride_ids = set(Ride.objects.filter(pk__in=[row.ride_id for row in rows]).values_list("pk", flat=True))
-        cls.objects.filter(ride_id__in=ride_ids).delete()
-        cls.objects.bulk_create(row for row in rows if row.ride_id in ride_ids)
+    def compute_for(cls, lease: Lease, rides: QuerySet[Ride], compute: Callable[[Ride], Self]) -> None:
+        """Replace the rows of as many rides as fit in one turn. A ride deleted meanwhile gets none."""
+        if rows := [compute(ride) for ride in lease.one_turn(list(rides))]:
+            with lease.commit():
+                ride_ids = set(Ride.objects.filter(pk__in=[row.ride_id for row in rows]).values_list("pk", flat=True))
+                cls.objects.filter(ride_id__in=ride_ids).delete()
+                cls.objects.bulk_create(row for row in rows if row.ride_id in ride_ids)
 
 
 class RideDrift(RideResult):

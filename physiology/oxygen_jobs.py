@@ -1,6 +1,5 @@
 """Fitting an athlete's gas-exchange and AO20 models to their lab tests, and applying them to their rides."""
 
-import time
 from pathlib import Path
 
 from athletes.models import Athlete, LabTest, ModelledSport, Ride
@@ -10,7 +9,7 @@ from physiology.methods import ao20, gas_exchange
 from physiology.methods.networks import dump_weights, training_device
 from physiology.models import PersonalModel, RideOxygen
 from physiology.oxygen import OxygenModels
-from pulseline.jobs.running import TURN_S, Lease
+from pulseline.jobs.running import Lease
 
 BASELINE = "a straight line through power"
 UNSCORED = "Not scored: that takes a second sustained lab test"
@@ -35,24 +34,18 @@ def fine_tune_ao20(lease: Lease) -> None:
 
 def update_ride_oxygen(lease: Lease) -> None:
     athlete = Athlete.objects.get(pk=lease.job.athlete_id)
-    models, deadline = OxygenModels.of(athlete), time.monotonic() + TURN_S
-    rows: list[RideOxygen] = []
+    models = OxygenModels.of(athlete)
     if (others := RideOxygen.objects.filter(ride__athlete=athlete).exclude(ride__sport=ModelledSport.CYCLING)).exists():
         with lease.commit():
             others.delete()
-    rides = Ride.objects.filter(athlete=athlete, sport=ModelledSport.CYCLING)
-    for ride in rides.exclude(oxygen__models_digest=models.digest):
-        if time.monotonic() > deadline and rows:
-            lease.continue_later()
-            break
+
+    def estimated(ride: Ride) -> RideOxygen:
         samples = ride.samples()
         peak = models.peak(samples, models.estimate_ml_min(samples))
-        rows.append(
-            RideOxygen(ride=ride, models_digest=models.digest, peak_ao20_ml_min=peak.ao20_ml_min if peak else None)
-        )
-    if rows:
-        with lease.commit():
-            RideOxygen.replace_all(rows)
+        return RideOxygen(ride=ride, models_digest=models.digest, peak_ao20_ml_min=peak.ao20_ml_min if peak else None)
+
+    rides = Ride.objects.filter(athlete=athlete, sport=ModelledSport.CYCLING)
+    RideOxygen.compute_for(lease, rides.exclude(oxygen__models_digest=models.digest), estimated)
 
 
 def _tests_to_learn(lease: Lease, model: PersonalModel, *shipped: Path) -> list[Samples]:

@@ -82,3 +82,15 @@ def test_days_are_the_athletes_local_days(api, athlete):
     api.change(f"athletes/{athlete}/", time_zone="Asia/Tokyo")
     run_jobs(["default"])
     assert [day["date"] for day in api.results(f"athletes/{athlete}/drift/")] == ["2025-03-09"]
+
+
+def test_the_shortest_turns_give_the_same_results(api, athlete, monkeypatch):
+    api.upload(athlete, files.history(range(7)))
+    monkeypatch.setattr("pulseline.jobs.running.TURN_S", -1)
+    api.upload(other := api.add_athlete(), files.history(range(7)))
+    whole, in_turns = (
+        [(ride["drift_bpm"], ride["peak_ao20_ml_min"]) for ride in api.results(f"athletes/{pk}/rides/")]
+        for pk in (athlete, other)
+    )
+    assert in_turns == whole
+    assert None not in whole[0]

@@ -2,10 +2,12 @@
 
 import logging
 import threading
+import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
+from typing import TypeVar
 
 from django.db import DatabaseError, connection, transaction
 from django.db.models import F, QuerySet
@@ -22,6 +24,7 @@ MAX_ATTEMPTS = 5
 # Long work on the default queue stops after about this long and continues later.
 TURN_S = 1.0
 
+Item = TypeVar("Item")
 logger = logging.getLogger(__name__)
 
 
@@ -49,6 +52,15 @@ class Lease:
     def continue_later(self) -> None:
         """Go to the back of the queue when the handler returns, so that other jobs get their turn."""
         self.has_more = True
+
+    def one_turn(self, items: Sequence[Item]) -> Iterator[Item]:
+        """As many items as fit in a turn, and at least one. If any are left, the job continues later."""
+        deadline = time.monotonic() + TURN_S
+        for done, item in enumerate(items):
+            if done and time.monotonic() > deadline:
+                self.continue_later()
+                return
+            yield item
 
     def renew(self) -> bool:
         return bool(self.held().update(due_at=timezone.now() + LEASE))
