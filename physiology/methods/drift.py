@@ -45,20 +45,16 @@ def judge_days(history: Mapping[date, Sequence[RideSums]]) -> Iterator[Day]:
     judged: list[Day] = []
     for day in sorted(history):
         pooled = RideSums(np.sum([ride.products for ride in history[day]], axis=0))
+        weight = 1.0
         if learnt_s >= MIN_LEARNT_S:
             judged.append(_judge(day, history[day], pooled, learnt, judged[-SPREAD_DAYS:]))
             yield judged[-1]
+            # A day that is far off, through illness or a faulty sensor, teaches less.
+            weight = 1 / max(1.0, judged[-1].own_residual_sd_bpm / (1.5 * TYPICAL_SPREAD_BPM))
         # After a long break the old rides fade, but not to nothing: they are all there is until new ones add up.
         fading = max(0.5 ** ((day - latest).days / HALF_LIFE_DAYS), 0.25)
-        learnt = fading * learnt + _robust_weight(pooled, learnt, learnt_s) * pooled.products
+        learnt = fading * learnt + weight * pooled.products
         learnt_s, latest = learnt_s + pooled.seconds, day
-
-
-def _robust_weight(pooled: RideSums, learnt: Floats, learnt_s: float) -> float:
-    """A day that is far off, through illness or a faulty sensor, teaches less."""
-    if learnt_s < MIN_LEARNT_S:
-        return 1.0
-    return 1 / max(1.0, pooled.mean_square_residual(solve(learnt)) ** 0.5 / (1.5 * TYPICAL_SPREAD_BPM))
 
 
 def _judge(day: date, rides: Sequence[RideSums], pooled: RideSums, learnt: Floats, earlier: Sequence[Day]) -> Day:
