@@ -128,9 +128,16 @@ def held_out_errors(
 ) -> gas_exchange.Errors:
     network, weights = _fine_tune(population, prior, learnt, device)
     windows = lab_windows(weights, test)
-    line_ml_min = window_means(gas_exchange.line_ml_min(learnt, test), WINDOW_S)[windows.first_samples]
-    estimates = (estimate_ml_min(network, windows), estimate_ml_min(population, windows), line_ml_min)
+    estimates = (
+        estimate_ml_min(network, windows),
+        estimate_ml_min(population, windows),
+        line_ml_min(learnt, test, windows),
+    )
     return gas_exchange.Errors(*map(windows.rmse_ml_min, estimates))
+
+
+def line_ml_min(learnt: Sequence[Samples], test: Samples, windows: Windows) -> Floats:
+    return window_means(gas_exchange.line_ml_min(learnt, test), WINDOW_S)[windows.first_samples]
 
 
 def _fine_tune(

@@ -9,7 +9,6 @@ import torch
 
 from athletes.recordings.datasets import DatedRide
 from athletes.recordings.samples import Samples
-from athletes.recordings.signals import window_means
 from physiology.methods import ao20, drift, gas_exchange, heart_rate, wiener
 
 Riders = Mapping[str, Mapping[str, Samples]]
@@ -47,12 +46,12 @@ def _rider_errors(
             "ao20_ml_min, no test, uncorrected",
             windows.rmse_ml_min(windows.base_ml_min.double().numpy().mean(axis=1)),
         )
+        yield "ao20_ml_min, no test, line", windows.rmse_ml_min(ao20.line_ml_min(pooled, test, windows))
+        personal = ao20.held_out_errors(network, prior, rest, test, device)
+        yield "ao20_ml_min, other tests", personal.personal
+        yield "ao20_ml_min, other tests, line", personal.line
         for learnt, tests in (("no test", pooled), ("other tests", rest)):
-            line_ml_min = gas_exchange.line_ml_min(tests, test)
-            yield f"vo2_ml_min, {learnt}, line", gas_exchange.rmse_ml_min(line_ml_min, test)
-            means_ml_min = window_means(line_ml_min, ao20.WINDOW_S)[windows.first_samples]
-            yield f"ao20_ml_min, {learnt}, line", windows.rmse_ml_min(means_ml_min)
-        yield "ao20_ml_min, other tests", ao20.held_out_errors(network, prior, rest, test, device)[0]
+            yield f"vo2_ml_min, {learnt}, line", gas_exchange.rmse_ml_min(gas_exchange.line_ml_min(tests, test), test)
 
 
 def drift_scores(rides: Sequence[DatedRide]) -> dict[str, float] | None:
