@@ -1,12 +1,28 @@
 from typing import Any
 
 from django.contrib import admin
+from django.core.exceptions import PermissionDenied
 from django.db.models import Model, QuerySet
 from django.forms.models import ModelForm, construct_instance
 from django.http import HttpRequest
 
 from athletes import services
-from athletes.models import Assignment, Athlete, LabTest, Ride, Threshold, Upload, Weight, ZoneSet
+from athletes.models import (
+    Assignment,
+    Athlete,
+    DailyLoad,
+    Estimate,
+    FileResult,
+    LabTest,
+    Ride,
+    RideCurves,
+    Source,
+    Suggestion,
+    Threshold,
+    Upload,
+    Weight,
+    ZoneSet,
+)
 from pulseline.teams.admin import ComputedRowAdmin, TeamRowAdmin
 from pulseline.teams.scoping import team_scope
 
@@ -43,6 +59,17 @@ class UploadAdmin(AthleteDataAdmin, ComputedRowAdmin):
     list_select_related = ["athlete", "job"]
 
 
+@admin.register(Source)
+class SourceAdmin(ComputedRowAdmin):
+    list_display = ["original_name", "athlete", "start_time"]
+
+    def get_actions(self, request: HttpRequest) -> dict[str, Any]:
+        return {}
+
+    def delete_model(self, request: HttpRequest, obj: Any) -> None:
+        raise PermissionDenied("A source goes with its ride.")
+
+
 admin.site.register(Athlete, AthleteDataAdmin, list_display=["name", "team", "simulated"], search_fields=["name"])
 admin.site.register(Weight, AthleteDataAdmin, list_display=["date", "athlete", "weight_kg"])
 admin.site.register(Threshold, AthleteDataAdmin, list_display=["date", "athlete", "sport", *Threshold.VALUES])
@@ -50,3 +77,8 @@ admin.site.register(ZoneSet, AthleteDataAdmin, list_display=["date", "athlete", 
 admin.site.register(Ride, AthleteDataAdmin, list_display=["start_time", "athlete", "sport", "timer_s"])
 admin.site.register(LabTest, AthleteDataAdmin, list_display=["date", "athlete", "peak_vo2_ml_min"])
 admin.site.register(Assignment, ComputedRowAdmin, list_display=["membership", "athlete"])
+admin.site.register(FileResult, ComputedRowAdmin, list_display=["name", "outcome", "message"])
+admin.site.register(RideCurves, ComputedRowAdmin, fields=["ride", "best_20_min_bpm", "best_30_s_bpm"])
+admin.site.register(DailyLoad, ComputedRowAdmin, list_display=["date", "athlete", "load"])
+admin.site.register(Estimate, ComputedRowAdmin, list_display=["date", "athlete", "sport"])
+admin.site.register(Suggestion, ComputedRowAdmin, list_display=["__str__", "athlete", "value", "decision"])

@@ -6,12 +6,12 @@ from django.core.files import File
 from django.core.files.base import ContentFile
 
 from athletes import services
+from athletes.metrics.summary import lab_summary
 from athletes.models import Athlete, LabTest
 from athletes.profiles import profile_on
 from athletes.recordings.archives import read_limited
 from athletes.recordings.columnar import dump_samples
-from athletes.recordings.metrics import lab_summary
-from athletes.recordings.readers import read_lab_test, with_ride_sensors
+from athletes.recordings.lab_csv import read_lab_test, with_ride_sensors
 from athletes.recordings.samples import UnreadableError
 from athletes.uploads import file_label
 from pulseline import files

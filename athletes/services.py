@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from django.core.exceptions import ObjectDoesNotExist, ValidationError
 from django.http import Http404
 
-from athletes.models import Assignment, Athlete, AthleteRow, LabTest, Threshold, Upload, Weight
+from athletes.models import Assignment, Athlete, AthleteRow, LabTest, Ride, Threshold, Upload, Weight
 from athletes.profiles import profile_on
+from athletes.rides import follow_edit
 from pulseline.jobs.events import record_events
 from pulseline.jobs.models import Job
 from pulseline.jobs.queue import dispatch_on_commit
@@ -33,9 +34,7 @@ def edit_athlete(athlete: Athlete, values: Mapping[str, object]) -> None:
     edit(athlete, {name: value for name, value in values.items() if name not in PROFILE_VALUES})
     today = athlete.local_date()
     before = profile_on(athlete, today)
-    changed = {
-        name: values[name] for name in PROFILE_VALUES if name in values and values[name] != getattr(before, name)
-    }
+    changed = {name: values[name] for name in PROFILE_VALUES if name in values and values[name] != before.given(name)}
     if cleared := [name for name, value in changed.items() if value is None]:
         raise ValidationError(dict.fromkeys(cleared, "To remove this value, edit or delete its dated entries."))
     if "weight_kg" in changed:
@@ -69,18 +68,20 @@ def save(row: Athlete | AthleteRow) -> None:
         reload(row.athlete)
     row.check_team()
     row.full_clean(exclude=[field.name for field in row._meta.fields if not field.editable])
+    if isinstance(row, Ride) and row.pk:
+        follow_edit(row)
     row.save(force_update=row.pk is not None)
     if isinstance(row, Weight):
         # The first weight also covers the time before it.
         LabTest.objects.filter(athlete=row.athlete, weight_kg=None).update(weight_kg=row.weight_kg)
-    _record(row, "saved")
+    record(row, "saved")
 
 
 @team_transaction()
 def delete(row: Athlete | AthleteRow) -> None:
     """Deleting an upload stops its import, and keeps the rides that it has added."""
     reload(row)
-    _record(row, "deleted")
+    record(row, "deleted")
     if isinstance(row, Athlete):
         Token.objects.filter(athlete_id=row.pk).delete()
         Job.objects.filter(athlete_id=row.pk).delete()
@@ -89,6 +90,6 @@ def delete(row: Athlete | AthleteRow) -> None:
     dispatch_on_commit()
 
 
-def _record(row: Athlete | AthleteRow, change: str) -> None:
+def record(row: Athlete | AthleteRow, change: str) -> None:
     athlete_id = row.pk if isinstance(row, Athlete) else row.athlete_id
     record_events(f"{row._meta.model_name}.{change}", athlete_id=athlete_id, object_ids=[row.pk])

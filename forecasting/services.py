@@ -25,7 +25,7 @@ def fine_tune(lease: Lease) -> None:
         model = PersonalModel(athlete_id=lease.job.athlete_id, kind=PersonalModel.Kind.FORECAST, sport=sport)
         rides = _latest_rides(model.athlete_id, sport)
         shipped = personal_models.shipped_digest(POPULATION_WEIGHTS)
-        model.data_digest = personal_models.digest([ride.pk for ride in rides], shipped)
+        model.data_digest = personal_models.digest([(ride.pk, ride.revision) for ride in rides], shipped)
         if personal_models.is_current(model):
             continue
         enough = sum(ride.timer_s for ride in rides) >= fitting.MIN_HISTORY_S

@@ -1,36 +1,40 @@
 """API views that combine the data of `athletes` with the results of `physiology`."""
 
+import numpy as np
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import parsers, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from athletes.api.base import HasRows, LocalTime, RowDetail, RowList, RowView
+from athletes.api.base import HasRows, RowDetail, RowList, RowListCreate, RowView
 from athletes.api.columns import ColumnsSerializer, Numbers
+from athletes.api.rides import RideDetailsMixin, RideFiguresSerializer
 from athletes.lab_tests import create_lab_test
 from athletes.models import LabTest, Ride
+from athletes.profiles import ride_profile
+from athletes.recordings.samples import POSITION_CHANNELS
+from athletes.ride_metrics import balance_j
 from physiology import drift
 from physiology.oxygen import analyse_lab_test
+from pulseline.api.export import JSON_OR_CSV
 
 
-class RideSerializer(serializers.ModelSerializer):
-    start_time = LocalTime()
+class RideSerializer(RideFiguresSerializer):
     drift_bpm = serializers.FloatField(
         source="drift.drift_bpm", read_only=True, allow_null=True, help_text="Measured minus expected heart rate"
     )
     peak_ao20_ml_min = serializers.FloatField(
         source="oxygen.peak_ao20_ml_min", read_only=True, allow_null=True, help_text="Estimated highest 20 s of VO2"
     )
-    warnings = serializers.ListField(child=serializers.CharField(), read_only=True)
 
-    class Meta:
-        model = Ride
-        fields = [
-            *("id", "athlete_id", "title", "sport", "start_time", "perceived_effort", "timer_s", "elapsed_s"),
-            *("distance_m", "mean_hr_bpm", "max_hr_bpm", "mean_power_w", "weighted_power_w"),
-            *("drift_bpm", "peak_ao20_ml_min", "warnings"),
-        ]
+    class Meta(RideFiguresSerializer.Meta):
+        fields = [*RideFiguresSerializer.Meta.fields, "drift_bpm", "peak_ao20_ml_min"]
+
+
+class RideDetailSerializer(RideDetailsMixin, RideSerializer):
+    class Meta(RideSerializer.Meta):
+        fields = [*RideSerializer.Meta.fields, "time_in_zones", "sources"]
 
 
 def rides_with_results() -> QuerySet[Ride]:
@@ -44,27 +48,33 @@ class Rides(HasRows):
         return rides_with_results()
 
 
-class RideList(Rides, RowList):
-    """Newest first."""
+class RideList(Rides, RowListCreate):
+    """Newest first. A POST adds a manual ride."""
 
 
 class RideDetail(Rides, RowDetail):
-    """A ride's title, sport, start time and perceived effort can be changed."""
+    serializer_class = RideDetailSerializer
 
 
 class StreamsSerializer(ColumnsSerializer):
     def get_fields(self) -> dict[str, serializers.Field]:
-        return super().get_fields() | {"expected_hr_bpm": Numbers()}
+        position = {name: Numbers(6, required=False) for name in POSITION_CHANNELS}
+        computed = {"expected_hr_bpm": Numbers(), "w_prime_balance_j": Numbers(0, required=False)}
+        return {**super().get_fields(), **position, **computed}
 
 
 class RideStreams(RowView):
-    model, serializer_class = Ride, StreamsSerializer
+    model, serializer_class, renderer_classes = Ride, StreamsSerializer, JSON_OR_CSV
 
     def get(self, request: Request, pk: int) -> Response:
-        """One entry per second; `time_s` jumps over pauses. Sensors that the ride lacks are left out."""
+        """One entry per second; `time_s` jumps over pauses. What the ride lacks or has switched off is left out."""
+        if self.row.is_manual:
+            return Response({"time_s": np.empty(0), "expected_hr_bpm": np.empty(0)})
         samples = self.row.samples()
         expected_bpm = drift.expected_bpm(drift.day_of(self.row), samples)
         columns = {"time_s": samples.time_s, **samples.channels, "expected_hr_bpm": expected_bpm}
+        if (w_prime_j := balance_j(samples, ride_profile(self.row))) is not None:
+            columns["w_prime_balance_j"] = w_prime_j
         return Response(StreamsSerializer(columns).data)
 
 

@@ -5,10 +5,11 @@ from django import forms
 from django.contrib.auth.password_validation import validate_password
 from django.db.models import QuerySet
 
-from athletes.models import Athlete, AthleteRow, LabTest, Ride, Threshold, Weight, ZoneSet, time_zones
+from athletes.models import Athlete, AthleteRow, LabTest, Ride, Threshold, Weight, ZoneSet
+from athletes.models.validators import time_zones
 from pulseline.teams.models import Role
 
-COMMON_SPORTS = ("cycling", "running", "swimming", "walking", "hiking", "rowing", "training")
+COMMON_SPORTS = ("cycling", "running", "swimming", "walking", "hiking", "rowing", "e_biking", "training")
 
 
 def date_input() -> forms.DateInput:
@@ -43,6 +44,13 @@ class NewAthleteForm(AthleteForm):
         self.fields["time_zone"].widget.attrs["data-browser-zone"] = not self.is_bound
 
 
+class StartingFitnessForm(forms.ModelForm):
+    class Meta:
+        model = Athlete
+        fields = Athlete.STARTING_VALUES
+        widgets = {"starting_date": date_input()}
+
+
 class WeightForm(forms.ModelForm):
     class Meta:
         model = Weight
@@ -72,8 +80,8 @@ class BoundsField(forms.CharField):
 
 
 class ZoneSetForm(forms.ModelForm):
-    power_zones_w = BoundsField("Power zones (W)", "140, 190, 225, 260")
-    hr_zones_bpm = BoundsField("Heart-rate zones (bpm)", "120, 145, 160, 172")
+    power_zones_w = BoundsField("Or your own power zones (W)", "140, 190, 225, 260")
+    hr_zones_bpm = BoundsField("Or your own heart-rate zones (bpm)", "120, 145, 160, 172")
 
     class Meta:
         model = ZoneSet
@@ -84,12 +92,55 @@ class ZoneSetForm(forms.ModelForm):
 class RideForm(forms.ModelForm):
     class Meta:
         model = Ride
-        fields = ["title", "perceived_effort", "sport", "start_time"]
+        fields = Ride.EDITABLE
         widgets = {"start_time": time_input()}
+
+    field_order = ["title", "perceived_effort", "sport", "start_time", "manual_load", "manual_ftp_w"]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["sport"] = forms.ChoiceField(choices=sport_choices(self.instance.sport))
+
+
+class DurationField(forms.CharField):
+    def prepare_value(self, value: Any) -> Any:
+        return f"{value // 3600}:{value // 60 % 60:02}" if isinstance(value, int) else value
+
+    def to_python(self, value: Any) -> Any:
+        if not (found := re.fullmatch(r"(?:(\d{1,3}) ?[:h] ?)?(\d{1,4})? ?(?:min)?", (value or "").strip().lower())):
+            raise forms.ValidationError("Give hours and minutes, such as 1:30, or minutes alone.")
+        return 3600 * int(found[1] or 0) + 60 * int(found[2] or 0)
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return self.prepare_value(initial) != data
+
+
+class KilometresField(forms.FloatField):
+    def prepare_value(self, value: Any) -> Any:
+        return value / 1000 if isinstance(value, float) else value
+
+    def to_python(self, value: Any) -> Any:
+        distance_km = super().to_python(value)
+        return distance_km and distance_km * 1000
+
+
+class ManualRideForm(RideForm):
+    timer_s = DurationField(label="Duration", help_text="Hours and minutes, such as 1:30, or minutes alone")
+    distance_m = KilometresField(label="Distance (km)", required=False)
+    field_order = ["title", "sport", "start_time", "timer_s", "distance_m"]
+
+    class Meta(RideForm.Meta):
+        fields = ("title", "sport", "start_time", "perceived_effort", "manual_load", "indoor")  # type: ignore[assignment]
+        help_texts = {"manual_load": "100 is an hour at threshold. If empty, the perceived effort gives the load."}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial.update(timer_s=self.instance.timer_s, distance_m=self.instance.distance_m)
+
+    def clean(self) -> None:
+        """The model does not offer these two to forms, since a recorded ride measures them."""
+        self.instance.timer_s = self.cleaned_data.get("timer_s", 1)
+        self.instance.distance_m = self.cleaned_data.get("distance_m")
 
 
 class LabTestForm(forms.ModelForm):
@@ -124,7 +175,7 @@ class UploadForm(forms.Form):
     rides = SeveralFilesField(
         label="Files",
         allow_empty_file=True,
-        help_text="FIT files, Pulseline CSV files, or zips of them. Zip more than 100 files.",
+        help_text="FIT, TCX, GPX or CSV, gzipped or zipped, or a whole Strava or Garmin export",
     )
     sport = forms.ChoiceField(choices=sport_choices(), help_text="Only for files that name no sport")
     start_time = forms.DateTimeField(required=False, widget=time_input(), help_text="Only for files without a date")

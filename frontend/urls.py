@@ -5,7 +5,7 @@ from django.urls import URLPattern, URLResolver, include, path
 
 from athletes.models import AthleteRow, LabTest, Ride, Threshold, Upload, Weight, ZoneSet
 from frontend import api, forms, health, schema
-from frontend.pages import athletes, editing, recordings, team
+from frontend.pages import athletes, editing, lab_tests, rides, team, training, uploads
 
 # allauth's other pages would let people change their address without proving that it is theirs.
 ACCOUNT_PAGES = ("account_login", "account_logout", "account_inactive", "account_change_password", "account_reset_")
@@ -44,12 +44,19 @@ urlpatterns = [
     path("athletes/<int:pk>/profile/", athletes.profile_page, name="athlete-profile"),
     path("athletes/<int:pk>/edit/", editing.edit_athlete, name="athlete-edit"),
     path("athletes/<int:pk>/delete/", editing.delete_athlete, name="athlete-delete"),
-    path("athletes/<int:pk>/uploads/", recordings.uploads_page, name="uploads"),
-    path("athletes/<int:pk>/lab-tests/new/", recordings.add_lab_test, name="labtest-add"),
-    path("rides/<int:pk>/", recordings.ride_page, name="ride"),
-    path("rides/<int:pk>/charts/<slug:name>/", recordings.ride_chart, name="ride-chart"),
-    path("lab-tests/<int:pk>/", recordings.lab_test_page, name="labtest"),
-    path("lab-tests/<int:pk>/chart/", recordings.lab_test_chart, name="labtest-chart"),
+    path("athletes/<int:pk>/uploads/", uploads.uploads_page, name="uploads"),
+    path("athletes/<int:pk>/rides/new/", editing.add_ride, name="ride-add"),
+    path("athletes/<int:pk>/training/", training.training_page, name="training"),
+    path("athletes/<int:pk>/trends/<slug:name>/", training.chart, name="training-chart"),
+    path("athletes/<int:pk>/starting-fitness/edit/", editing.edit_starting_fitness, name="starting-fitness"),
+    path("suggestions/<int:pk>/decide/", training.decide, name="suggestion-decide"),
+    path("uploads/<int:pk>/", uploads.upload_page, name="upload"),
+    path("sources/<int:pk>/use/", rides.use_source, name="source-use"),
+    path("athletes/<int:pk>/lab-tests/new/", lab_tests.add_lab_test, name="labtest-add"),
+    path("rides/<int:pk>/", rides.ride_page, name="ride"),
+    path("rides/<int:pk>/charts/<slug:name>/", rides.ride_chart, name="ride-chart"),
+    path("lab-tests/<int:pk>/", lab_tests.lab_test_page, name="labtest"),
+    path("lab-tests/<int:pk>/chart/", lab_tests.lab_test_chart, name="labtest-chart"),
     path("jobs/<int:pk>/retry/", athletes.retry_job, name="job-retry"),
     path("team/", team.team_page, name="team"),
     path("team/invite/", team.invite, name="invite"),

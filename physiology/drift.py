@@ -23,6 +23,7 @@ DAY_FIELDS = ["drift_bpm", "low_bpm", "high_bpm", "recent_drift_bpm", "alert", "
 
 def update_drift(lease: Lease) -> None:
     athlete = Athlete.objects.get(pk=lease.job.athlete_id)
+    RideDrift.keep_only(lease, _scorable_rides(athlete))
     unreduced = _scorable_rides(athlete).exclude(drift__terms_version=heart_rate.TERMS_VERSION)
     RideDrift.compute_for(lease, unreduced, _reduced)
     if lease.has_more:
@@ -122,7 +123,7 @@ def _publish_model(
     if not latest:
         personal_models.withdraw(lease, model)
         return
-    learnt = [(day, [row.ride_id for row in own]) for day, own in rows.items()]
+    learnt = [(day, [(row.ride_id, row.ride_revision) for row in own]) for day, own in rows.items()]
     model.data_digest = personal_models.digest(heart_rate.TERMS_VERSION, learnt)
     if personal_models.is_current(model):
         return

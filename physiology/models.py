@@ -2,13 +2,15 @@ from collections.abc import Callable
 from typing import Self
 
 from django.db import models
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from athletes.models import AthleteRow, ModelledSport, Ride
 from pulseline import files
 from pulseline.jobs.running import Lease
 from pulseline.teams.scoping import TeamModel
+
+TURN_RIDES = 300
 
 
 class PersonalModel(AthleteRow):
@@ -71,14 +73,29 @@ class DriftDay(AthleteRow):
 
 class RideResult(TeamModel):
     ride_id: int
+    ride_revision = models.PositiveIntegerField(editable=False)
 
     class Meta(TeamModel.Meta):
         abstract = True
 
     @classmethod
+    def keep_only(cls, lease: Lease, rides: QuerySet[Ride]) -> None:
+        """Drop the athlete's rows of other rides, and those from samples that have since changed."""
+        rows = cls.objects.filter(ride__athlete_id=lease.job.athlete_id)
+        if (stale := rows.exclude(ride__in=rides, ride_revision=F("ride__revision"))).exists():
+            with lease.commit():
+                stale.delete()
+
+    @classmethod
     def compute_for(cls, lease: Lease, rides: QuerySet[Ride], compute: Callable[[Ride], Self]) -> None:
         """Replace the rows of as many rides as fit in one turn. A ride deleted meanwhile gets none."""
-        if rows := [compute(ride) for ride in lease.one_turn(list(rides))]:
+        rows = []
+        for ride in lease.one_turn(list(rides[:TURN_RIDES])):
+            rows.append(compute(ride))
+            rows[-1].ride_revision = ride.revision
+        if len(rows) == TURN_RIDES:
+            lease.continue_later()
+        if rows:
             with lease.commit():
                 ride_ids = set(Ride.objects.filter(pk__in=[row.ride_id for row in rows]).values_list("pk", flat=True))
                 cls.objects.filter(ride_id__in=ride_ids).delete()

@@ -35,16 +35,14 @@ def fine_tune_ao20(lease: Lease) -> None:
 def update_ride_oxygen(lease: Lease) -> None:
     athlete = Athlete.objects.get(pk=lease.job.athlete_id)
     models = OxygenModels.of(athlete)
-    if (others := RideOxygen.objects.filter(ride__athlete=athlete).exclude(ride__sport=ModelledSport.CYCLING)).exists():
-        with lease.commit():
-            others.delete()
+    rides = Ride.objects.filter(athlete=athlete, sport=ModelledSport.CYCLING).exclude(samples_name="")
+    RideOxygen.keep_only(lease, rides)
 
     def estimated(ride: Ride) -> RideOxygen:
         samples = ride.samples()
         peak = models.peak(samples, models.estimate_ml_min(samples))
         return RideOxygen(ride=ride, models_digest=models.digest, peak_ao20_ml_min=peak.ao20_ml_min if peak else None)
 
-    rides = Ride.objects.filter(athlete=athlete, sport=ModelledSport.CYCLING)
     RideOxygen.compute_for(lease, rides.exclude(oxygen__models_digest=models.digest), estimated)
 
 

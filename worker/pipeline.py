@@ -15,6 +15,7 @@ from pulseline.teams.scoping import all_teams, team_scope
 
 INPUTS = (SIMULATE_JOB, IMPORT_JOB)
 RESULTS = {
+    "training": JobKind("Computing training load", "athletes.training.update_training", after=INPUTS),
     "drift": JobKind("Computing drift", "physiology.drift.update_drift", after=INPUTS),
     "forecast": JobKind("Training the forecast", "forecasting.services.fine_tune", GPU_QUEUE, after=INPUTS),
     "gas_exchange": JobKind("Fitting the VO2 model", "physiology.oxygen_jobs.fit_gas_exchange", after=INPUTS),
@@ -23,15 +24,17 @@ RESULTS = {
         "Estimating oxygen uptake", "physiology.oxygen_jobs.update_ride_oxygen", after=(*INPUTS, "gas_exchange", "ao20")
     ),
 }
-KINDS[IMPORT_JOB] = JobKind("Importing rides", "athletes.uploads.import_upload")
+KINDS[IMPORT_JOB] = JobKind("Importing rides", "athletes.importing.import_upload")
 KINDS[SIMULATE_JOB] = JobKind("Simulating rides", "coaching.demo.simulate_athlete")
 KINDS.update(RESULTS)
 
 # By the subject of the event: saving and deleting have the same consequences.
 JOBS_BY_SUBJECT = {
     # Days are local days, so a new time zone moves them.
-    "athlete": ("drift",),
-    "ride": ("drift", "forecast", "ride_oxygen"),
+    "athlete": ("training", "drift"),
+    "threshold": ("training",),
+    "suggestion": ("training",),
+    "ride": ("training", "drift", "forecast", "ride_oxygen"),
     "labtest": ("gas_exchange", "ao20", "ride_oxygen"),
     "gas_exchange_model": ("ride_oxygen",),
     "ao20_model": ("ride_oxygen",),

@@ -13,6 +13,7 @@ from rest_framework.response import Response
 from athletes import services
 from athletes.access import get_athlete, get_row
 from athletes.models import AthleteRow
+from pulseline.api.export import JSON_OR_CSV
 from pulseline.api.views import TeamView
 
 
@@ -46,7 +47,18 @@ class HasRows(TeamView):
         return self.model.objects.none()
 
 
+class ComputedList(TeamView):
+    """A list that is worked out as a whole, and so has a single page."""
+
+    renderer_classes = JSON_OR_CSV
+
+    def whole_list(self, rows: list[dict[str, Any]]) -> Response:
+        return Response({"next": None, "previous": None, "results": rows})
+
+
 class RowList(mixins.ListModelMixin, HasRows, AthleteView):
+    renderer_classes = JSON_OR_CSV
+
     def filter_queryset(self, queryset: QuerySet[Any, Any]) -> QuerySet[Any]:
         return self.rows().filter(athlete_id=self.athlete.pk)
 

@@ -7,13 +7,18 @@ import numpy as np
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from athletes.recordings.samples import RIDE_CHANNELS, Floats, Recording, Samples, UnreadableError, clean
+from athletes.recordings.cleaning import clean
+from athletes.recordings.samples import RIDE_CHANNELS, Floats, Recording, Samples, UnreadableError
 from athletes.recordings.table import MAX_ROWS
 
 
 @extend_schema_field({"type": "array", "items": {"type": "number", "nullable": True}})
 class Numbers(serializers.Field):
     """A list as a NumPy array, with NaN for null. A ListField would validate a long ride one number at a time."""
+
+    def __init__(self, decimals: int = 2, **options: Any) -> None:
+        super().__init__(**options)
+        self.decimals = decimals
 
     def to_internal_value(self, data: Any) -> Floats:
         if not isinstance(data, list) or not set(map(type, data)) <= {int, float, type(None)}:
@@ -23,7 +28,7 @@ class Numbers(serializers.Field):
         return np.array(data, dtype=np.float64)
 
     def to_representation(self, value: Floats) -> Floats:
-        return np.ascontiguousarray(np.round(value, 2))
+        return np.ascontiguousarray(np.round(value, self.decimals))
 
 
 class EqualLists(serializers.Serializer):

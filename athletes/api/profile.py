@@ -1,7 +1,7 @@
 """Athletes, with their dated weights, thresholds and zones."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from datetime import date
 from typing import Any
 
 from django.db.models import QuerySet
@@ -14,7 +14,7 @@ from athletes import services
 from athletes.access import visible_athletes
 from athletes.api.base import AthleteView, RowDetail, RowListCreate
 from athletes.models import Athlete, Threshold, Weight, ZoneSet
-from athletes.profiles import profiles_on
+from athletes.profiles import histories
 from pulseline.api.views import TeamView
 from pulseline.jobs.queue import count_outstanding
 from pulseline.teams.access import require
@@ -34,27 +34,38 @@ class AthleteSerializer(serializers.ModelSerializer):
     threshold_hr_bpm = serializers.FloatField(required=False, allow_null=True)
     resting_hr_bpm = serializers.FloatField(required=False, allow_null=True)
     max_hr_bpm = serializers.FloatField(required=False, allow_null=True)
-    power_zones_w = zone_bounds(read_only=True)
-    hr_zones_bpm = zone_bounds(read_only=True)
+    critical_power_w = serializers.FloatField(required=False, allow_null=True)
+    w_prime_j = serializers.FloatField(required=False, allow_null=True)
+    estimates = serializers.DictField(
+        child=serializers.FloatField(),
+        source="profile.estimated",
+        read_only=True,
+        help_text="In use for null thresholds",
+    )
+    power_scheme = serializers.CharField(source="profile.power_zones.scheme", read_only=True)
+    power_zones_w = zone_bounds(source="profile.power_zones.bounds", read_only=True)
+    hr_scheme = serializers.CharField(source="profile.hr_zones.scheme", read_only=True)
+    hr_zones_bpm = zone_bounds(source="profile.hr_zones.bounds", read_only=True)
     pending_jobs = serializers.IntegerField(read_only=True, help_text="0 only when every result is up to date")
     failed_jobs = serializers.IntegerField(read_only=True, help_text="Those of the pending jobs that await a retry")
 
     class Meta:
         model = Athlete
         fields = [
-            *("id", "name", "sex", "birth_year", "time_zone", "simulated"),
-            *services.PROFILE_VALUES,
+            *("id", "name", "sex", "birth_year", "time_zone", "simulated", *Athlete.STARTING_VALUES),
+            *(*services.PROFILE_VALUES, "estimates"),
             *ZoneSet.VALUES,
             *("pending_jobs", "failed_jobs"),
         ]
 
 
 def with_current_values(athletes: Sequence[Athlete]) -> Sequence[Athlete]:
-    profiles = profiles_on({athlete.pk: athlete.local_date() for athlete in athletes})
-    counts = count_outstanding(profiles)
+    days = {athlete.pk: athlete.local_date() for athlete in athletes}
+    found, counts = histories(days, since=min(days.values(), default=date.min)), count_outstanding(days)
     for athlete in athletes:
-        pending, failed = counts[athlete.pk]
-        vars(athlete).update(asdict(profiles[athlete.pk]), pending_jobs=pending, failed_jobs=failed)
+        profile, (pending, failed) = found[athlete.pk].on(days[athlete.pk]), counts[athlete.pk]
+        given = {name: profile.given(name) for name in services.PROFILE_VALUES}
+        vars(athlete).update(given, profile=profile, pending_jobs=pending, failed_jobs=failed)
     return athletes
 
 

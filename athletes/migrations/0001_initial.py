@@ -2,7 +2,7 @@ import django.core.validators
 import django.db.models.deletion
 from django.db import migrations, models
 
-import athletes.models
+import athletes.models.validators
 
 
 class Migration(migrations.Migration):
@@ -10,7 +10,7 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("jobs", "0001_initial"),
-        ("teams", "0001_initial"),
+        ("teams", "0002_cache_table"),
     ]
 
     operations = [
@@ -28,14 +28,49 @@ class Migration(migrations.Migration):
                 (
                     "birth_year",
                     models.PositiveSmallIntegerField(
-                        blank=True, null=True, validators=[athletes.models.validate_birth_year]
+                        blank=True, null=True, validators=[athletes.models.validators.validate_birth_year]
                     ),
                 ),
                 (
                     "time_zone",
-                    models.CharField(default="UTC", max_length=64, validators=[athletes.models.validate_time_zone]),
+                    models.CharField(
+                        default="UTC", max_length=64, validators=[athletes.models.validators.validate_time_zone]
+                    ),
                 ),
                 ("simulated", models.BooleanField(default=False, editable=False)),
+                (
+                    "starting_fitness",
+                    models.FloatField(
+                        blank=True,
+                        help_text="The usual daily load before the first ride",
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(300),
+                        ],
+                    ),
+                ),
+                (
+                    "starting_fatigue",
+                    models.FloatField(
+                        blank=True,
+                        help_text="The same as the fitness if left empty",
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(400),
+                        ],
+                    ),
+                ),
+                (
+                    "starting_date",
+                    models.DateField(
+                        blank=True,
+                        help_text="The curves begin here, or else at the first ride",
+                        null=True,
+                        validators=[athletes.models.validators.validate_day],
+                    ),
+                ),
                 (
                     "team",
                     models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"),
@@ -48,11 +83,189 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Estimate",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("sport", models.CharField(choices=[("cycling", "Cycling"), ("running", "Running")], max_length=10)),
+                ("date", models.DateField()),
+                ("until", models.DateField(null=True)),
+                ("values", models.JSONField()),
+                (
+                    "athlete",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="athletes.athlete"
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"),
+                ),
+            ],
+            options={
+                "ordering": ["date"],
+                "abstract": False,
+                "base_manager_name": "objects",
+            },
+        ),
+        migrations.CreateModel(
+            name="Ride",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("title", models.CharField(blank=True, max_length=200)),
+                (
+                    "sport",
+                    models.CharField(
+                        default="cycling",
+                        max_length=40,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "^[a-z][a-z0-9_]*\\Z", "Name the sport in lower case, such as cycling or running."
+                            )
+                        ],
+                    ),
+                ),
+                ("start_time", models.DateTimeField(validators=[athletes.models.validators.validate_start])),
+                ("indoor", models.BooleanField(default=False)),
+                (
+                    "perceived_effort",
+                    models.PositiveSmallIntegerField(
+                        blank=True,
+                        help_text="From 1 (very easy) to 10 (all out)",
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(10),
+                        ],
+                    ),
+                ),
+                (
+                    "manual_load",
+                    models.FloatField(
+                        blank=True,
+                        help_text="Replaces the computed load",
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(5000),
+                        ],
+                    ),
+                ),
+                (
+                    "manual_ftp_w",
+                    models.FloatField(
+                        blank=True,
+                        help_text="For this ride only, as at altitude or on another bike",
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(30),
+                            django.core.validators.MaxValueValidator(700),
+                        ],
+                        verbose_name="threshold power (W)",
+                    ),
+                ),
+                ("use_heart_rate", models.BooleanField(default=True)),
+                ("use_power", models.BooleanField(default=True)),
+                (
+                    "counts_for_bests",
+                    models.BooleanField(default=True, verbose_name="counts for best efforts and estimates"),
+                ),
+                ("samples_name", models.CharField(blank=True, editable=False, max_length=100)),
+                ("revision", models.PositiveIntegerField(default=0, editable=False)),
+                ("timer_s", models.PositiveIntegerField(editable=False)),
+                ("elapsed_s", models.BigIntegerField(editable=False)),
+                ("moving_s", models.PositiveIntegerField(editable=False, null=True)),
+                ("distance_m", models.FloatField(editable=False, null=True)),
+                (
+                    "heart_rate_s",
+                    models.PositiveIntegerField(default=0, editable=False, help_text="Seconds with a reading"),
+                ),
+                ("mean_hr_bpm", models.FloatField(editable=False, null=True)),
+                ("max_hr_bpm", models.FloatField(editable=False, null=True)),
+                ("power_s", models.PositiveIntegerField(default=0, editable=False, help_text="Seconds with a reading")),
+                ("mean_power_w", models.FloatField(editable=False, null=True)),
+                ("max_power_w", models.FloatField(editable=False, null=True)),
+                ("weighted_power_w", models.FloatField(editable=False, null=True)),
+                ("work_kj", models.FloatField(editable=False, null=True)),
+                ("halves_decoupling_pct", models.FloatField(editable=False, null=True)),
+                ("lap_starts_s", models.JSONField(default=list, editable=False)),
+                ("notes", models.JSONField(default=list, editable=False)),
+                (
+                    "athlete",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="athletes.athlete"
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"),
+                ),
+            ],
+            options={
+                "ordering": ["-start_time"],
+                "abstract": False,
+                "base_manager_name": "objects",
+            },
+        ),
+        migrations.CreateModel(
+            name="Suggestion",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("sport", models.CharField(choices=[("cycling", "Cycling"), ("running", "Running")], max_length=10)),
+                (
+                    "name",
+                    models.CharField(
+                        choices=[
+                            ("ftp_w", "Threshold power"),
+                            ("threshold_hr_bpm", "Threshold heart rate"),
+                            ("max_hr_bpm", "Maximum heart rate"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("value", models.FloatField(help_text="In the unit that ends the name")),
+                ("current_value", models.FloatField(help_text="Null if none has been given", null=True)),
+                ("date", models.DateField(help_text="From when it would hold")),
+                (
+                    "decision",
+                    models.CharField(
+                        choices=[("accepted", "Accepted"), ("rejected", "Rejected")], max_length=8, null=True
+                    ),
+                ),
+                (
+                    "settled_ride_id",
+                    models.BigIntegerField(help_text="The decision covers all rides up to this id", null=True),
+                ),
+                (
+                    "athlete",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="athletes.athlete"
+                    ),
+                ),
+                (
+                    "ride",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="athletes.ride"
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"),
+                ),
+            ],
+            options={
+                "ordering": ["-pk"],
+                "abstract": False,
+                "base_manager_name": "objects",
+            },
+        ),
+        migrations.CreateModel(
             name="Upload",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("name", models.CharField(editable=False, max_length=255)),
                 ("file", models.FileField(blank=True, editable=False, upload_to="")),
+                ("listing", models.FileField(blank=True, editable=False, upload_to="")),
+                ("inner_zips", models.FileField(blank=True, editable=False, upload_to="")),
                 (
                     "sport",
                     models.CharField(
@@ -67,13 +280,14 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "start_time",
-                    models.DateTimeField(blank=True, null=True, validators=[athletes.models.validate_start]),
+                    models.DateTimeField(blank=True, null=True, validators=[athletes.models.validators.validate_start]),
                 ),
                 ("files_total", models.PositiveIntegerField(editable=False, null=True)),
                 ("files_done", models.PositiveIntegerField(default=0, editable=False)),
-                ("remarks", models.JSONField(default=list, editable=False)),
-                ("remarks_total", models.PositiveIntegerField(default=0, editable=False)),
-                ("duplicates", models.PositiveIntegerField(default=0, editable=False)),
+                ("is_reading_alone", models.BooleanField(default=False, editable=False)),
+                ("counts", models.JSONField(default=dict, editable=False)),
+                ("highlights", models.JSONField(default=list, editable=False)),
+                ("messages_total", models.PositiveIntegerField(default=0, editable=False)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 (
                     "athlete",
@@ -92,6 +306,147 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ["-pk"],
+                "abstract": False,
+                "base_manager_name": "objects",
+            },
+        ),
+        migrations.AddField(
+            model_name="ride",
+            name="upload",
+            field=models.ForeignKey(
+                blank=True,
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="rides",
+                to="athletes.upload",
+            ),
+        ),
+        migrations.CreateModel(
+            name="FileResult",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=255)),
+                (
+                    "outcome",
+                    models.CharField(
+                        choices=[
+                            ("failed", "Failed"),
+                            ("duplicate", "Duplicate"),
+                            ("imported", "Imported"),
+                            ("not_an_activity", "Not an activity"),
+                        ],
+                        max_length=15,
+                    ),
+                ),
+                ("message", models.TextField(blank=True)),
+                ("ride_ids", models.JSONField(default=list)),
+                (
+                    "team",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"),
+                ),
+                (
+                    "upload",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="athletes.upload"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["pk"],
+                "abstract": False,
+                "base_manager_name": "objects",
+            },
+        ),
+        migrations.CreateModel(
+            name="Weight",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("date", models.DateField(validators=[athletes.models.validators.validate_day])),
+                (
+                    "weight_kg",
+                    models.FloatField(
+                        validators=[
+                            django.core.validators.MinValueValidator(20),
+                            django.core.validators.MaxValueValidator(300),
+                        ],
+                        verbose_name="weight (kg)",
+                    ),
+                ),
+                (
+                    "athlete",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="athletes.athlete"
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"),
+                ),
+            ],
+            options={
+                "ordering": ["-date"],
+                "abstract": False,
+                "base_manager_name": "objects",
+            },
+        ),
+        migrations.CreateModel(
+            name="ZoneSet",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("date", models.DateField(validators=[athletes.models.validators.validate_day], verbose_name="from")),
+                (
+                    "sport",
+                    models.CharField(
+                        choices=[("cycling", "Cycling"), ("running", "Running")], default="cycling", max_length=10
+                    ),
+                ),
+                (
+                    "power_scheme",
+                    models.CharField(
+                        blank=True, choices=[("coggan", "Coggan"), ("seiler", "Seiler")], max_length=10, null=True
+                    ),
+                ),
+                (
+                    "hr_scheme",
+                    models.CharField(
+                        blank=True,
+                        choices=[("coggan", "Coggan"), ("friel", "Friel"), ("seiler", "Seiler")],
+                        max_length=10,
+                        null=True,
+                        verbose_name="heart-rate scheme",
+                    ),
+                ),
+                (
+                    "power_zones_w",
+                    models.JSONField(
+                        blank=True,
+                        null=True,
+                        validators=[athletes.models.validators.validate_bounds],
+                        verbose_name="power zones (W)",
+                    ),
+                ),
+                (
+                    "hr_zones_bpm",
+                    models.JSONField(
+                        blank=True,
+                        null=True,
+                        validators=[athletes.models.validators.validate_bounds],
+                        verbose_name="heart-rate zones (bpm)",
+                    ),
+                ),
+                (
+                    "athlete",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="athletes.athlete"
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"),
+                ),
+            ],
+            options={
+                "ordering": ["-date"],
                 "abstract": False,
                 "base_manager_name": "objects",
             },
@@ -124,6 +479,32 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="DailyLoad",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("date", models.DateField()),
+                ("load", models.FloatField()),
+                ("rides_without_load", models.PositiveIntegerField()),
+                ("is_estimated", models.BooleanField(help_text="Whether it rests on an estimated threshold")),
+                (
+                    "athlete",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="athletes.athlete"
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"),
+                ),
+            ],
+            options={
+                "ordering": ["date"],
+                "abstract": False,
+                "base_manager_name": "objects",
+                "constraints": [models.UniqueConstraint(fields=("athlete", "date"), name="one_load_a_day")],
+            },
+        ),
+        migrations.CreateModel(
             name="LabTest",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -131,7 +512,7 @@ class Migration(migrations.Migration):
                 ("original", models.FileField(editable=False, upload_to="")),
                 ("samples_file", models.FileField(editable=False, upload_to="")),
                 ("fingerprint", models.CharField(editable=False, max_length=64)),
-                ("date", models.DateField(validators=[athletes.models.validate_day])),
+                ("date", models.DateField(validators=[athletes.models.validators.validate_day])),
                 (
                     "protocol",
                     models.CharField(
@@ -176,10 +557,85 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="RideCurves",
+            fields=[
+                (
+                    "ride",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="curves",
+                        serialize=False,
+                        to="athletes.ride",
+                    ),
+                ),
+                ("best_20_min_bpm", models.FloatField(null=True)),
+                ("best_30_s_bpm", models.FloatField(null=True)),
+                ("power_curves", models.BinaryField()),
+                ("hr_distribution", models.BinaryField()),
+                ("power_distribution", models.BinaryField()),
+                (
+                    "team",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "ride curves",
+                "abstract": False,
+                "base_manager_name": "objects",
+            },
+        ),
+        migrations.CreateModel(
+            name="Source",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("original_name", models.CharField(editable=False, max_length=255)),
+                ("original", models.FileField(editable=False, upload_to="")),
+                ("samples_file", models.FileField(editable=False, upload_to="")),
+                ("fingerprint", models.CharField(editable=False, max_length=64)),
+                ("shares_original", models.BooleanField(editable=False)),
+                ("start_time", models.DateTimeField(editable=False)),
+                ("has_own_clock", models.BooleanField(editable=False)),
+                ("spans_s", models.JSONField(editable=False)),
+                ("richness", models.FloatField(editable=False)),
+                ("preferred", models.BooleanField(default=False, editable=False)),
+                ("title", models.CharField(editable=False, max_length=200)),
+                ("sport", models.CharField(editable=False, max_length=40)),
+                ("names_sport", models.BooleanField(editable=False)),
+                ("indoor", models.BooleanField(editable=False)),
+                ("stated_distance_m", models.FloatField(editable=False, null=True)),
+                ("lap_starts_s", models.JSONField(editable=False)),
+                ("notes", models.JSONField(editable=False)),
+                (
+                    "athlete",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="athletes.athlete"
+                    ),
+                ),
+                (
+                    "ride",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="sources", to="athletes.ride"
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"),
+                ),
+            ],
+            options={
+                "ordering": ["-preferred", "-richness", "-fingerprint"],
+                "abstract": False,
+                "base_manager_name": "objects",
+                "indexes": [models.Index(fields=["athlete", "start_time"], name="athletes_so_athlete_02022c_idx")],
+                "constraints": [models.UniqueConstraint(fields=("athlete", "fingerprint"), name="one_source_per_file")],
+            },
+        ),
+        migrations.CreateModel(
             name="Threshold",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("date", models.DateField(validators=[athletes.models.validate_day], verbose_name="from")),
+                ("date", models.DateField(validators=[athletes.models.validators.validate_day], verbose_name="from")),
                 (
                     "sport",
                     models.CharField(
@@ -235,6 +691,30 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "critical_power_w",
+                    models.FloatField(
+                        blank=True,
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(30),
+                            django.core.validators.MaxValueValidator(700),
+                        ],
+                        verbose_name="critical power (W)",
+                    ),
+                ),
+                (
+                    "w_prime_j",
+                    models.FloatField(
+                        blank=True,
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(1000),
+                            django.core.validators.MaxValueValidator(60000),
+                        ],
+                        verbose_name="W′ (J)",
+                    ),
+                ),
+                (
                     "athlete",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE, related_name="+", to="athletes.athlete"
@@ -254,156 +734,16 @@ class Migration(migrations.Migration):
                 ],
             },
         ),
-        migrations.CreateModel(
-            name="Ride",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("original_name", models.CharField(editable=False, max_length=255)),
-                ("original", models.FileField(editable=False, upload_to="")),
-                ("samples_file", models.FileField(editable=False, upload_to="")),
-                ("fingerprint", models.CharField(editable=False, max_length=64)),
-                ("title", models.CharField(blank=True, max_length=200)),
-                (
-                    "sport",
-                    models.CharField(
-                        max_length=40,
-                        validators=[
-                            django.core.validators.RegexValidator(
-                                "^[a-z][a-z0-9_]*\\Z", "Name the sport in lower case, such as cycling or running."
-                            )
-                        ],
-                    ),
-                ),
-                ("start_time", models.DateTimeField(validators=[athletes.models.validate_start])),
-                (
-                    "perceived_effort",
-                    models.PositiveSmallIntegerField(
-                        blank=True,
-                        help_text="From 1 (very easy) to 10 (all out)",
-                        null=True,
-                        validators=[
-                            django.core.validators.MinValueValidator(1),
-                            django.core.validators.MaxValueValidator(10),
-                        ],
-                    ),
-                ),
-                ("timer_s", models.PositiveIntegerField(editable=False)),
-                ("elapsed_s", models.BigIntegerField(editable=False)),
-                ("distance_m", models.FloatField(editable=False, null=True)),
-                ("mean_hr_bpm", models.FloatField(editable=False, null=True)),
-                ("max_hr_bpm", models.FloatField(editable=False, null=True)),
-                ("mean_power_w", models.FloatField(editable=False, null=True)),
-                ("weighted_power_w", models.FloatField(editable=False, null=True)),
-                ("warnings", models.JSONField(default=list, editable=False)),
-                (
-                    "athlete",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="athletes.athlete"
-                    ),
-                ),
-                (
-                    "team",
-                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"),
-                ),
-                (
-                    "upload",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="rides",
-                        to="athletes.upload",
-                    ),
-                ),
-            ],
-            options={
-                "ordering": ["-start_time"],
-                "abstract": False,
-                "base_manager_name": "objects",
-                "indexes": [models.Index(fields=["athlete", "start_time"], name="athletes_ri_athlete_1439bb_idx")],
-                "constraints": [models.UniqueConstraint(fields=("athlete", "fingerprint"), name="one_ride_per_file")],
-            },
+        migrations.AddIndex(
+            model_name="ride",
+            index=models.Index(fields=["athlete", "start_time"], name="athletes_ri_athlete_1439bb_idx"),
         ),
-        migrations.CreateModel(
-            name="Weight",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("date", models.DateField(validators=[athletes.models.validate_day])),
-                (
-                    "weight_kg",
-                    models.FloatField(
-                        validators=[
-                            django.core.validators.MinValueValidator(20),
-                            django.core.validators.MaxValueValidator(300),
-                        ],
-                        verbose_name="weight (kg)",
-                    ),
-                ),
-                (
-                    "athlete",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="athletes.athlete"
-                    ),
-                ),
-                (
-                    "team",
-                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"),
-                ),
-            ],
-            options={
-                "ordering": ["-date"],
-                "abstract": False,
-                "base_manager_name": "objects",
-                "constraints": [models.UniqueConstraint(fields=("athlete", "date"), name="one_weight_a_day")],
-            },
+        migrations.AddConstraint(
+            model_name="weight",
+            constraint=models.UniqueConstraint(fields=("athlete", "date"), name="one_weight_a_day"),
         ),
-        migrations.CreateModel(
-            name="ZoneSet",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("date", models.DateField(validators=[athletes.models.validate_day], verbose_name="from")),
-                (
-                    "sport",
-                    models.CharField(
-                        choices=[("cycling", "Cycling"), ("running", "Running")], default="cycling", max_length=10
-                    ),
-                ),
-                (
-                    "power_zones_w",
-                    models.JSONField(
-                        blank=True,
-                        null=True,
-                        validators=[athletes.models.validate_bounds],
-                        verbose_name="power zones (W)",
-                    ),
-                ),
-                (
-                    "hr_zones_bpm",
-                    models.JSONField(
-                        blank=True,
-                        null=True,
-                        validators=[athletes.models.validate_bounds],
-                        verbose_name="heart-rate zones (bpm)",
-                    ),
-                ),
-                (
-                    "athlete",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="athletes.athlete"
-                    ),
-                ),
-                (
-                    "team",
-                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"),
-                ),
-            ],
-            options={
-                "ordering": ["-date"],
-                "abstract": False,
-                "base_manager_name": "objects",
-                "constraints": [
-                    models.UniqueConstraint(fields=("athlete", "sport", "date"), name="one_zone_set_a_day")
-                ],
-            },
+        migrations.AddConstraint(
+            model_name="zoneset",
+            constraint=models.UniqueConstraint(fields=("athlete", "sport", "date"), name="one_zone_set_a_day"),
         ),
     ]

@@ -1,1 +1,1 @@
-"""From bytes to clean samples and their metrics. Nothing here imports Django."""
+"""From bytes to clean samples. Nothing here imports Django."""

@@ -1,7 +1,8 @@
-"""The `time` column of a table, as seconds since 1970."""
+"""Dates with times of day, as people and devices write them."""
 
 import re
-from datetime import date, datetime, tzinfo
+from collections.abc import Callable
+from datetime import UTC, date, datetime, tzinfo
 
 import numpy as np
 import pyarrow as pa
@@ -9,33 +10,41 @@ import pyarrow.compute as pc
 from dateutil import parser
 
 from athletes.recordings.samples import Floats, UnreadableError
-from athletes.recordings.table import Table
 
 ADVICE = "Write times like 2026-05-31T09:00:00Z."
 DATE_THEN_TIME = re.compile(r"(.*?\S)(?:T|,? +)(\d{1,2}:\d\d.*)")
 # Two defaults show whether a cell left the year, month or day unsaid.
 DEFAULTS = (datetime.fromisoformat("2001-01-01"), datetime.fromisoformat("2002-03-03"))
+LATEST_EPOCH_S = 2**32
+
+# Makes the error for a cell and its problem
+Refuse = Callable[[str, str], UnreadableError]
 
 
-def epoch_seconds(table: Table, zone: tzinfo) -> Floats:
+def start_at(epoch_s: float) -> datetime:
+    if not 0 < epoch_s < LATEST_EPOCH_S:
+        raise UnreadableError("The first time is before 1970 or after 2105.")
+    return datetime.fromtimestamp(epoch_s, UTC)
+
+
+def epoch_seconds(cells: pa.Array, zone: tzinfo, refuse: Refuse) -> Floats:
     """A time without an offset is read in `zone`."""
-    cells = table.columns["time"]
     try:
         stamps = pc.cast(cells, pa.timestamp("us", "UTC"))
         seconds = pc.cast(stamps, pa.int64()).to_numpy(zero_copy_only=False) / 1e6
     except pa.ArrowInvalid:
-        seconds = _spelled_seconds(table, zone)
+        seconds = _spelled_seconds(cells.to_pylist(), zone, refuse)
     known = seconds[~np.isnan(seconds)]
     if len(known) > 2 * len(np.unique(known)) and not (known % 60).any():
         raise UnreadableError(f"The times have lost their seconds, as happens in a spreadsheet. {ADVICE}")
     return seconds
 
 
-def _spelled_seconds(table: Table, zone: tzinfo) -> Floats:
-    cells, days, seconds, latest_s = table.columns["time"].to_pylist(), dict[str, date](), [], -np.inf
+def _spelled_seconds(cells: list[str | None], zone: tzinfo, refuse: Refuse) -> Floats:
+    days, seconds, latest_s = dict[str, date](), [], -np.inf
     for cell in cells:
         try:
-            moment = cell and _moment(table, cell, days)
+            moment = cell and _moment(cell, days, refuse)
             if not moment:
                 seconds.append(np.nan)
                 continue
@@ -46,17 +55,17 @@ def _spelled_seconds(table: Table, zone: tzinfo) -> Floats:
         except UnreadableError:
             raise
         except (ValueError, OverflowError) as error:
-            raise table.refuse("time", cell, f"is not a date with a time of day. {ADVICE}") from error
+            raise refuse(cell or "", f"is not a date with a time of day. {ADVICE}") from error
     return np.array(seconds)
 
 
-def _moment(table: Table, cell: str, days: dict[str, date]) -> datetime:
+def _moment(cell: str, days: dict[str, date], refuse: Refuse) -> datetime:
     parts = DATE_THEN_TIME.fullmatch(cell)
     if not parts:
         raise ValueError(cell)
     day, clock = parts.groups()
     if day not in days:
-        days[day] = _day(table, day)
+        days[day] = _day(day, refuse)
     try:
         return datetime.fromisoformat(f"{days[day]}T{clock}")
     except ValueError:
@@ -69,9 +78,9 @@ def _numeric_zone(name: str | None, offset_s: int | None) -> int | None:
     return offset_s
 
 
-def _day(table: Table, text: str) -> date:
+def _day(text: str, refuse: Refuse) -> date:
     day_first = [False] if re.match(r"\d{4}", text) else [True] if "." in text else [True, False]
     readings = {parser.parse(text, default=unsaid, dayfirst=one).date() for one in day_first for unsaid in DEFAULTS}
     if len(readings) > 1:
-        raise table.refuse("time", text, f"could mean {' or '.join(map(str, sorted(readings)))}. {ADVICE}")
+        raise refuse(text, f"could mean {' or '.join(map(str, sorted(readings)))}. {ADVICE}")
     return readings.pop()

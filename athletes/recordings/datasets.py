@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow.parquet as pq
 
-from athletes.recordings.readers import read_lab_test
-from athletes.recordings.samples import RIDE_CHANNELS, Recording, Samples, UnreadableError, clean
+from athletes.recordings.cleaning import clean
+from athletes.recordings.lab_csv import read_lab_test
+from athletes.recordings.samples import RIDE_CHANNELS, Recording, Samples, UnreadableError
 
 
 class DatedRide(NamedTuple):

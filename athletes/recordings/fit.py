@@ -1,11 +1,12 @@
-"""What a FIT activity's messages mean: its legs, channels and timer stops."""
+"""What a FIT activity's messages mean: its legs, channels, laps and timer stops."""
 
 from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
 import numpy as np
 
 from athletes.recordings.fit_messages import FitMessages
-from athletes.recordings.samples import Floats, NotAnActivityError, Recording, UnreadableError
+from athletes.recordings.samples import PARTIAL_NOTE, Floats, NotAnActivityError, Recording, UnreadableError
 
 FIT_EPOCH = datetime(1989, 12, 31, tzinfo=UTC)
 # Smaller timestamps count from power-on, and give no date.
@@ -20,7 +21,20 @@ RECORD_FIELDS = {
     "altitude_m": ["enhanced_altitude", "altitude"],
     "temperature_c": ["temperature"],
 }
-PARTIAL_NOTE = "The file is cut off or damaged; what was readable has been kept."
+POSITION_FIELDS = {"latitude_deg": "position_lat", "longitude_deg": "position_long"}
+SEMICIRCLE_DEG = 180 / 2**31
+INDOOR_SUB_SPORTS = ("treadmill", "spin", "lap_swimming", "virtual_activity")
+# Their positions are in a virtual world, and their older files name no sub-sport.
+INDOOR_MAKERS = ("zwift", "tacx", "trainer_road", "the_sufferfest", "bkool", "virtualtraining")
+MAX_STRAP_BEATS = 1_000_000
+
+
+class Leg(NamedTuple):
+    sport: str | None
+    sub_sport: str | None
+    distance_m: float
+    from_s: float = -np.inf
+    until_s: float = np.inf
 
 
 def read_fit(content: bytes) -> list[Recording]:
@@ -38,17 +52,22 @@ def read_fit(content: bytes) -> list[Recording]:
     dated = np.nanmedian(stamps_s) >= FIRST_DATED_STAMP_S
     usable = stamps_s >= (FIRST_DATED_STAMP_S if dated else 0)
     channels, stops_s, recordings = _channels(fit, stamps_s), _timer_stops_s(fit), []
-    for sport, from_s, until_s in _legs(fit):
-        rows = usable & (stamps_s >= from_s) & (stamps_s < until_s)
-        if sport != "transition" and rows.any():
+    laps_s, maker = fit.numbers("lap", "start_time"), next(iter(fit.names("file_id", "manufacturer")), None)
+    is_still = not any(np.nan_to_num(channels[name]).any() for name in ("latitude_deg", "distance_m", "speed_m_s"))
+    for leg in _legs(fit):
+        rows = usable & (stamps_s >= leg.from_s) & (stamps_s < leg.until_s)
+        if leg.sport != "transition" and rows.any():
             first_s = stamps_s[rows].min()
             recordings.append(
                 Recording(
                     time_s=stamps_s[rows] - first_s,
                     channels={name: values[rows] for name, values in channels.items()},
                     start=FIT_EPOCH + timedelta(seconds=min(first_s, 2**32)) if dated else None,
-                    sport=sport,
+                    sport=leg.sport,
                     timer_stops_s=None if stops_s is None else stops_s - first_s,
+                    lap_starts_s=laps_s - first_s,
+                    indoor=_is_indoor(leg, maker, is_still),
+                    stated_distance_m=leg.distance_m if leg.distance_m > 0 else None,
                     notes=[] if fit.whole else [PARTIAL_NOTE],
                 )
             )
@@ -57,17 +76,30 @@ def read_fit(content: bytes) -> list[Recording]:
     return recordings
 
 
-def _legs(fit: FitMessages) -> list[tuple[str | None, float, float]]:
-    sports = [None if sport == "generic" else sport for sport in fit.names("session", "sport")]
-    starts_s = fit.numbers("session", "start_time")
-    if len(sports) > MAX_LEGS:
+def _legs(fit: FitMessages) -> list[Leg]:
+    starts_s, distances_m = fit.numbers("session", "start_time"), fit.numbers("session", "total_distance")
+    if len(starts_s) > MAX_LEGS:
         raise UnreadableError(f"This FIT file has more than the limit of {MAX_LEGS} legs.")
-    if len(sports) < 2 or np.isnan(starts_s).any():
-        named = (sport for sport in sports + fit.names("sport", "sport") if sport not in (None, "generic"))
-        return [(next(named, None), -np.inf, np.inf)]
+    sports, sub_sports = _named(fit, "session", "sport"), _named(fit, "session", "sub_sport")
+    if len(starts_s) < 2 or np.isnan(starts_s).any():
+        sport = next(filter(None, sports + _named(fit, "sport", "sport")), None)
+        sub_sport = next(filter(None, sub_sports + _named(fit, "sport", "sub_sport")), None)
+        return [Leg(sport, sub_sport, float(distances_m.sum()))]
     order = np.argsort(starts_s)
     edges_s = [-np.inf, *starts_s[order][1:], np.inf]
-    return [(sports[index], edges_s[leg], edges_s[leg + 1]) for leg, index in enumerate(order)]
+    return [
+        Leg(sports[index], sub_sports[index], float(distances_m[index]), edges_s[leg], edges_s[leg + 1])
+        for leg, index in enumerate(order)
+    ]
+
+
+def _named(fit: FitMessages, message: str, name: str) -> list[str | None]:
+    return [None if label in ("generic", "all") else label for label in fit.names(message, name)]
+
+
+def _is_indoor(leg: Leg, maker: str | None, is_still: bool) -> bool | None:
+    is_named = (leg.sub_sport or "").startswith("indoor") or leg.sub_sport in INDOOR_SUB_SPORTS
+    return is_named or maker in INDOOR_MAKERS or (is_still and leg.sport == "cycling") or None
 
 
 def _channels(fit: FitMessages, stamps_s: Floats) -> dict[str, Floats]:
@@ -75,6 +107,7 @@ def _channels(fit: FitMessages, stamps_s: Floats) -> dict[str, Floats]:
         name: _first_present(*(fit.numbers("record", source) for source in sources))
         for name, sources in RECORD_FIELDS.items()
     }
+    channels |= {name: fit.numbers("record", source) * SEMICIRCLE_DEG for name, source in POSITION_FIELDS.items()}
     if not (channels["power_w"] > 0).any() and (power_w := _developer_power_w(fit)) is not None:
         channels["power_w"] = power_w
     if fit.has("record", "compressed_speed_distance") and np.isnan(channels["distance_m"]).all():
@@ -116,6 +149,8 @@ def _compressed_speed_and_distance(fit: FitMessages) -> dict[str, Floats]:
 
 def _strap_heart_rate_bpm(fit: FitMessages, stamps_s: Floats) -> Floats:
     """Beats that a strap stored under water. Their clock ticks 1,024 times a second and is set by dated messages."""
+    if fit.total_bytes("hr", "filtered_bpm") > MAX_STRAP_BEATS:
+        raise UnreadableError(f"This FIT file has more than the limit of {MAX_STRAP_BEATS:,} stored heartbeats.")
     beats_s, rates_bpm, clock_offset_s, ticks = [], [], np.nan, 0
     messages = zip(
         fit.timestamps("hr") + np.nan_to_num(fit.numbers("hr", "fractional_timestamp")),

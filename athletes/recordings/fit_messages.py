@@ -73,6 +73,7 @@ class FitMessages:
         self._bytes = np.frombuffer(content, np.uint8)
         self._definitions: dict[bytes, Definition] = {}
         self._compressed_at: list[int] = []
+        self._allowance = iter(range(MAX_MESSAGES))
         self.whole = True
         position = 0
         while self.whole and is_fit(header := content[position : position + 12]):
@@ -104,6 +105,10 @@ class FitMessages:
     def has(self, message: str, name: str) -> bool:
         return any(_profile_field(message, name).def_num in definition.slots for definition in self._of(message))
 
+    def total_bytes(self, message: str, name: str) -> int:
+        number = _profile_field(message, name).def_num
+        return sum(one.slots[number].size * len(one.found_at) for one in self._of(message) if number in one.slots)
+
     def timestamps(self, message: str) -> Floats:
         stamps = self.raw_numbers(message, TIMESTAMP_FIELD)
         if self._compressed_at:
@@ -115,7 +120,7 @@ class FitMessages:
         """Note the messages between two positions, and return how far they were readable."""
         content = self._content
         local: list[Definition | None] = [None] * 16
-        for _ in range(MAX_MESSAGES):
+        for _ in self._allowance:
             if position >= end:
                 return position
             header = content[position]

@@ -11,11 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from athletes.recordings.samples import Floats, UnreadableError
+from athletes.recordings.samples import HEAD_BYTES, Floats, UnreadableError
 
 SEPARATORS = ",;\t|"
 HEADER_SEARCH_LINES = 50
-MAX_HEADER_CHARACTERS = 20_000
 MAX_ROWS = 1_000_000
 TOTALS = pa.array(["total", "totals", "sum", "average", "mean"])
 MISSING = pa.array(["", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none"])
@@ -63,17 +62,27 @@ class Table:
         return _floats(pc.replace_substring(plain, "−", "-"))
 
 
-def read_table(content: bytes, known: Collection[str]) -> Table | None:
-    """The known columns as text, with missing cells null; None if no header names two of them."""
-    text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", errors="replace").read()
-    lines = text.split("\n", HEADER_SEARCH_LINES)
-    for number, line in enumerate(lines[:HEADER_SEARCH_LINES]):
+def read_table(content: bytes, known: Collection[str], also: Collection[str] = ()) -> Table | None:
+    """The named columns as text, with missing cells null; None if no header names two of the known ones."""
+    text = decoded(content)
+    if (found := find_header(text, known)) is None:
+        return None
+    number, separator = found
+    *_, line, body = f"{text}\n".split("\n", number + 1)
+    header = [_column_name(cell) for cell in _rows(line, separator)[0]]
+    return Table(_columns(body, separator, header, {*known, *also}), separator, text)
+
+
+def decoded(content: bytes) -> str:
+    return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", errors="replace").read()
+
+
+def find_header(text: str, known: Collection[str]) -> tuple[int, str] | None:
+    """Its line, counted from 0, and its separator."""
+    for number, line in enumerate(text[:HEAD_BYTES].split("\n")[:HEADER_SEARCH_LINES]):
         for separator in SEPARATORS:
-            header = [_column_name(cell) for cell in line[:MAX_HEADER_CHARACTERS].split(separator)]
-            if len(set(header).intersection(known)) >= 2:
-                header = [_column_name(cell) for cell in _rows(line, separator)[0]]
-                body = "\n".join(lines[number + 1 :])
-                return Table(_columns(body, separator, header, known), separator, text)
+            if separator in line and len(set(map(_column_name, line.split(separator))).intersection(known)) >= 2:
+                return number, separator
     return None
 
 

@@ -4,11 +4,9 @@ from collections.abc import Callable
 
 from athletes.models import Athlete, LabTest, ModelledSport
 from forecasting.methods.steps import HORIZONS_S
-from frontend.charts.parts import ALERT, HEART, MODEL, OXYGEN, POWER, Figure, band, dots, figure, line
+from frontend.charts.parts import ALERT, DATE_AXIS, HEART, MODEL, OXYGEN, POWER, Figure, band, dots, figure, line
 from physiology.models import DriftDay, PersonalModel, RideOxygen
 from physiology.oxygen import OxygenModels
-
-DATE_AXIS = {"type": "date", "hoverformat": "%-d %b %Y"}
 
 
 def drift_figure(athlete: Athlete) -> Figure:

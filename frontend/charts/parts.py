@@ -15,12 +15,12 @@ Trace = dict[str, Any]
 # Okabe and Ito's palette, which holds without colour vision
 HEART, MODEL, OXYGEN, ALERT, POWER = "#d55e00", "#2b8fd0", "#009e73", "#cc3311", "#8a94a3"
 MAX_POINTS = 900
+DATE_AXIS = {"type": "date", "hoverformat": "%-d %b %Y"}
 
 
 def figure(traces: list[Trace], x_title: str | None, y_title: str, **layout: Any) -> Figure:
     axes = {"xaxis": {"title": {"text": x_title}}, "yaxis": {"title": {"text": y_title}}}
-    merged = {name: axes.get(name, {}) | options for name, options in layout.items()}
-    return {"data": traces, "layout": axes | merged}
+    return {"data": traces, "layout": layout | {name: axis | layout.get(name, {}) for name, axis in axes.items()}}
 
 
 def line(name: str, x: Any, y: Any, colour: str, *, dash: str = "solid", **options: Any) -> Trace:

@@ -4,13 +4,17 @@ from collections.abc import Callable
 
 import numpy as np
 
+from athletes import trends
 from athletes.models import LabTest, Ride
+from athletes.profiles import ride_profile
 from athletes.recordings.samples import Samples
 from athletes.recordings.signals import smoothed
+from athletes.ride_metrics import balance_j
 from forecasting.methods.serving import replay_bpm
 from forecasting.methods.steps import STEP_S
 from forecasting.services import HEADLINE_HORIZON_S, forecaster_of, model_in_use
 from frontend.charts.parts import ALERT, HEART, MODEL, OXYGEN, POWER, Figure, Timeline, Trace, band, dots, figure, line
+from frontend.charts.training import curve, curve_figure
 from physiology import drift
 from physiology.oxygen import OxygenModels
 
@@ -45,6 +49,20 @@ def oxygen_figure(ride: Ride) -> Figure:
     samples = ride.samples()
     timeline = Timeline(samples)
     return figure(_oxygen_traces(OxygenModels.of(ride.athlete), samples, timeline), timeline.title, "ml/min")
+
+
+def balance_figure(ride: Ride) -> Figure:
+    samples = ride.samples()
+    timeline, w_prime_j = Timeline(samples), balance_j(samples, ride_profile(ride))
+    traces = [] if w_prime_j is None else [line("W′ balance", timeline.minutes, timeline.thin(w_prime_j / 1000), MODEL)]
+    return figure(traces, timeline.title, "kJ", yaxis={"zeroline": True, "rangemode": "tozero"})
+
+
+def power_curve_figure(ride: Ride) -> Figure:
+    athlete = ride.athlete
+    recent = trends.best_efforts(athlete, trends.recent(athlete, athlete.local_date(ride.start_time)), ride.sport)
+    own = trends.power_curve(athlete, Ride.objects.filter(pk=ride.pk))
+    return curve_figure([curve("Best of 90 days", recent, POWER, dash="dot"), curve("This ride", own, MODEL)])
 
 
 def lab_test_figure(test: LabTest) -> Figure:
@@ -83,4 +101,6 @@ RIDE_CHARTS: dict[str, Callable[[Ride], Figure]] = {
     "heart-rate": heart_rate_figure,
     "forecast": forecast_figure,
     "oxygen": oxygen_figure,
+    "balance": balance_figure,
+    "power-curve": power_curve_figure,
 }

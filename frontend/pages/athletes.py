@@ -9,8 +9,10 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from athletes.access import get_athlete, get_job, visible_athletes
-from athletes.models import Athlete, LabTest, Threshold, Weight, ZoneSet
-from athletes.profiles import profile_on
+from athletes.models import Athlete, LabTest, ModelledSport, Ride, Suggestion, Threshold, Weight, ZoneSet
+from athletes.profiles import History
+from athletes.ride_metrics import ride_metrics
+from athletes.trends import Period, fitness_days
 from coaching.roster import roster
 from forecasting.services import still_needed
 from frontend.api import rides_with_results
@@ -44,10 +46,15 @@ def athlete_page(request: PageRequest, pk: int) -> HttpResponse:
     versions = PersonalModel.objects.filter(athlete=athlete).order_by("kind", "sport", "pk")
     models = list({(model.kind, model.sport): model for model in versions}.values())
     rides = Paginator(rides_with_results().filter(athlete=athlete), RIDES_PER_PAGE)
+    shown, history = rides.get_page(request.GET.get("page")), History.of(athlete)
+    for ride in shown:
+        profile = history.on(athlete.local_date(ride.start_time), ride.sport)
+        vars(ride)["metrics"] = ride_metrics(ride, athlete, profile)
     context = {
         **progress_context(athlete),
+        **training_context(athlete),
         "entry": roster(Athlete.objects.filter(pk=pk))[0],
-        "profile": profile_on(athlete, athlete.local_date()),
+        "profile": history.on(athlete.local_date()),
         "models": models,
         "kinds": {model.kind for model in models},
         "has_drift": DriftDay.objects.filter(athlete=athlete).exists(),
@@ -55,7 +62,7 @@ def athlete_page(request: PageRequest, pk: int) -> HttpResponse:
         "forecast_needs": still_needed(athlete),
         "has_ao20": RideOxygen.objects.filter(ride__athlete=athlete, peak_ao20_ml_min__isnull=False).exists(),
         "lab_tests": list(LabTest.objects.filter(athlete=athlete)),
-        "rides": rides.get_page(request.GET.get("page")),
+        "rides": shown,
     }
     return render(request, "pages/athlete.html", context)
 
@@ -71,9 +78,11 @@ def chart(request: PageRequest, pk: int, name: str) -> HttpResponse:
 @page
 def profile_page(request: PageRequest, pk: int) -> HttpResponse:
     athlete = get_athlete(request.actor, pk)
+    history, runs = History.of(athlete), Ride.objects.filter(athlete=athlete, sport=ModelledSport.RUNNING).exists()
+    sports = ModelledSport.values if runs else [ModelledSport.CYCLING]
     context = {
         "athlete": athlete,
-        "profile": profile_on(athlete, athlete.local_date()),
+        "profiles": {sport: history.on(athlete.local_date(), sport) for sport in sports},
         "weights": Weight.objects.filter(athlete=athlete),
         "thresholds": Threshold.objects.filter(athlete=athlete),
         "zone_sets": ZoneSet.objects.filter(athlete=athlete),
@@ -85,6 +94,14 @@ def profile_page(request: PageRequest, pk: int) -> HttpResponse:
 def progress(request: PageRequest, pk: int) -> HttpResponse:
     context = progress_context(get_athlete(request.actor, pk))
     return render(request, "parts/progress.html", context) if context["working"] else HttpResponseClientRefresh()
+
+
+def training_context(athlete: Athlete) -> dict[str, Any]:
+    today = fitness_days(athlete, Period(since=athlete.local_date()))
+    return {
+        "today": {name: values[0] for name, values in today.items() if values},
+        "suggestions": list(Suggestion.objects.filter(athlete=athlete, decision=None).order_by("sport", "name")),
+    }
 
 
 def progress_context(athlete: Athlete) -> dict[str, Any]:

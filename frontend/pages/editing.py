@@ -8,7 +8,7 @@ from django.utils import timezone
 from athletes import services
 from athletes.access import get_athlete, get_row
 from athletes.models import AthleteRow, LabTest, Ride, Threshold, Upload, Weight, ZoneSet
-from frontend.forms import ROW_FORMS, AthleteForm, NewAthleteForm
+from frontend.forms import ROW_FORMS, AthleteForm, ManualRideForm, NewAthleteForm, StartingFitnessForm
 from frontend.pages.base import PageRequest, confirm_page, form_page, page, posted
 from pulseline.teams.access import require
 
@@ -34,6 +34,14 @@ def edit_athlete(request: PageRequest, pk: int) -> HttpResponse:
 
 
 @page
+def edit_starting_fitness(request: PageRequest, pk: int) -> HttpResponse:
+    athlete = get_athlete(request.actor, pk, write=True)
+    form, back = StartingFitnessForm(*posted(request), instance=athlete), reverse("training", args=[pk])
+    text = "Without one, fitness starts from zero and reads low for four months. Take it from the tool used so far."
+    return form_page(request, form, lambda _: _save_changes(form), back=back, title="Starting fitness", text=text)
+
+
+@page
 def delete_athlete(request: PageRequest, pk: int) -> HttpResponse:
     athlete = get_athlete(request.actor, pk, write=True)
     require(request.actor.coaches)
@@ -48,6 +56,22 @@ def add_row(request: PageRequest, pk: int, model: type[Weight | Threshold | Zone
     athlete = get_athlete(request.actor, pk, write=True)
     row = model(athlete=athlete, date=athlete.local_date())
     return _row_page(request, row, f"New {model._meta.verbose_name} for {athlete}")
+
+
+@page
+def add_ride(request: PageRequest, pk: int) -> HttpResponse:
+    athlete = get_athlete(request.actor, pk, write=True)
+    ride = Ride(athlete=athlete, start_time=timezone.now().replace(minute=0, second=0, microsecond=0))
+
+    def add(_: object) -> str:
+        services.save(ride)
+        return reverse("ride", args=[ride.pk])
+
+    with timezone.override(athlete.zone):
+        form, text = ManualRideForm(*posted(request), instance=ride), "For a ride or workout that was not recorded."
+        return form_page(
+            request, form, add, back=reverse("athlete", args=[pk]), title=f"Add a ride for {athlete}", text=text
+        )
 
 
 @page
@@ -82,5 +106,6 @@ def _has_a_page(row: AthleteRow) -> bool:
 def _row_page(request: PageRequest, row: AthleteRow, title: str) -> HttpResponse:
     name, pk = (row._meta.model_name, row.pk) if _has_a_page(row) else ("athlete-profile", row.athlete_id)
     with timezone.override(row.athlete.zone):
-        form = ROW_FORMS[type(row)](*posted(request), instance=row)
+        form_class = ManualRideForm if isinstance(row, Ride) and row.is_manual else ROW_FORMS[type(row)]
+        form = form_class(*posted(request), instance=row)
         return form_page(request, form, lambda _: _save_changes(form), back=reverse(name, args=[pk]), title=title)

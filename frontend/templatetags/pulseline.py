@@ -7,11 +7,15 @@ from django import template
 from django.conf import settings
 from django.utils import timezone
 
+from athletes.profiles import Zones
+from athletes.ride_metrics import ZoneTime
 from coaching.roster import SHOWN_DAYS, DayDrift
+from frontend.charts.training import ZONE_COLOURS, effort_length
 from pulseline.teams.access import memberships_of
 
 register = template.Library()
 register.filter(memberships_of)
+register.filter(effort_length)
 
 MISSING = "–"
 SPARKLINE_REACH_BPM = 15
@@ -29,6 +33,32 @@ def amount(value: Any, unit: str = "") -> str:
 @register.filter
 def tenths(value: Any, unit: str = "") -> str:
     return MISSING if _is_missing(value) else f"{value:,.1f}\xa0{unit}".strip()
+
+
+@register.filter
+def hundredths(value: Any, unit: str = "") -> str:
+    return MISSING if _is_missing(value) else f"{value:,.2f}\xa0{unit}".strip()
+
+
+@register.filter
+def signed(value: Any) -> str:
+    return MISSING if _is_missing(value) else f"{value:+z.0f}".replace("-", "−")
+
+
+@register.filter
+def kj(work_j: float | None) -> str:
+    return tenths(work_j and work_j / 1000, "kJ").replace("-", "−")
+
+
+@register.filter
+def clock(seconds: int) -> str:
+    hours, minutes = divmod(seconds // 60, 60)
+    return f"{hours}:{minutes:02}:{seconds % 60:02}" if hours else f"{minutes}:{seconds % 60:02}"
+
+
+@register.filter
+def words(name: str) -> str:
+    return name.replace("_", " ")
 
 
 @register.filter
@@ -56,6 +86,18 @@ def duration(seconds: int) -> str:
 def zone_ranges(bounds: Sequence[float]) -> list[str]:
     inner = [f"{lower:g}–{upper:g}" for lower, upper in pairwise(bounds)]
     return [f"under {bounds[0]:g}", *inner, f"from {bounds[-1]:g}"]
+
+
+@register.filter
+def named_ranges(zones: Zones) -> list[tuple[str, str]]:
+    return list(zip(zones.names, zone_ranges(zones.bounds), strict=True)) if zones.bounds else []
+
+
+@register.inclusion_tag("parts/zone_bars.html")
+def zone_bars(times: Sequence[ZoneTime], unit: str) -> dict[str, Any]:
+    total_s, ranges = sum(time.time_s for time in times), zone_ranges([time.low for time in times[1:]])
+    shares = [round(100 * time.time_s / total_s) for time in times]
+    return {"rows": zip(times, ranges, shares, ZONE_COLOURS[len(times)], strict=True), "unit": unit}
 
 
 @register.simple_tag

@@ -8,7 +8,7 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("athletes", "0001_initial"),
-        ("teams", "0001_initial"),
+        ("teams", "0002_cache_table"),
     ]
 
     operations = [
@@ -65,6 +65,7 @@ class Migration(migrations.Migration):
             name="RideDrift",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("ride_revision", models.PositiveIntegerField(editable=False)),
                 ("terms_version", models.PositiveSmallIntegerField()),
                 ("sums", models.BinaryField()),
                 ("scored_s", models.FloatField()),
@@ -89,6 +90,7 @@ class Migration(migrations.Migration):
             name="RideOxygen",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("ride_revision", models.PositiveIntegerField(editable=False)),
                 ("models_digest", models.CharField(editable=False, max_length=64)),
                 ("peak_ao20_ml_min", models.FloatField(null=True)),
                 (

@@ -22,6 +22,7 @@ from pulseline.teams.services import create_team
 
 SIMULATE_JOB = "simulate"
 DEMO_EMAIL = "demo@example.com"
+GIVEN_VALUES = ("weight_kg", "ftp_w", "threshold_hr_bpm", "resting_hr_bpm", "max_hr_bpm")
 ARCHIVE_NAME = "simulated-season.zip"
 
 
@@ -42,7 +43,7 @@ def _create_demo(password: str) -> None:
         for story in STORIES:
             athlete, body = Athlete(simulated=True), story.body
             person = {"name": story.name, "sex": story.sex, "birth_year": timezone.now().year - story.age_years}
-            services.edit_athlete(athlete, person | {name: getattr(body, name) for name in services.PROFILE_VALUES})
+            services.edit_athlete(athlete, person | {name: getattr(body, name) for name in GIVEN_VALUES})
             enqueue_once(SIMULATE_JOB, athlete_id=athlete.pk)
 
 
@@ -60,4 +61,4 @@ def simulate_athlete(lease: Lease) -> None:
         with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
             for name, content in season_rides(story, today, np.random.default_rng([number, 1])):
                 archive.writestr(name, content)
-        create_upload(athlete, ContentFile(packed.getvalue(), ARCHIVE_NAME))
+        create_upload(athlete, [ContentFile(packed.getvalue(), ARCHIVE_NAME)])

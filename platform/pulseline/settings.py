@@ -150,7 +150,7 @@ REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["pulseline.api.formats.JsonRenderer"],
     "DEFAULT_PAGINATION_CLASS": "pulseline.api.formats.Pagination",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "pulseline.api.formats.explain_exception",
+    "EXCEPTION_HANDLER": "pulseline.api.errors.explain_exception",
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
 }
 SPECTACULAR_SETTINGS = {

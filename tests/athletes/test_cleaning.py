@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from athletes.metrics.summary import ride_summary, weighted_power_w
 from athletes.recordings.columnar import dump_samples, load_samples
-from athletes.recordings.metrics import ride_summary, weighted_power_w
 from athletes.recordings.samples import CHANNELS, UnreadableError
 from tests.support.files import samples_of
 
@@ -94,3 +94,23 @@ def test_distance_survives_a_bad_reading_or_a_reset(fault, at):
     counter_m = 50_000 + 8.0 * np.arange(600)
     counter_m[at] += fault
     assert ride_summary(samples_of(range(600), distance_m=counter_m))["distance_m"] == pytest.approx(4792, rel=0.01)
+
+
+@pytest.mark.parametrize(("fault_w", "masked_s"), [([1900], 1), ([2047] * 90, 90), ([900] * 700, 700)])
+def test_power_that_nobody_can_give_is_masked_but_a_sprint_is_not(fault_w, masked_s):
+    sprint_w = [1500, 1800, *[1400] * 15]
+    power_w = [200] * 60 + sprint_w + [200] * 700 + fault_w + [200] * 60
+    samples = samples_of(range(len(power_w)), power_w=power_w)
+    assert (samples.masked_s, np.nanmax(samples["power_w"])) == ({"power_w": masked_s}, 1800)
+
+
+def test_a_clock_that_is_set_back_does_not_fold_the_ride_onto_itself():
+    counter_m = 8.0 * np.arange(200)
+    assert samples_of([*range(100), *range(40, 140)], distance_m=counter_m)["distance_m"].tolist() == counter_m.tolist()
+    assert len(samples_of([*range(100), 5, *range(101, 200)], distance_m=counter_m)) == 200
+    assert len(samples_of(range(6000, 0, -30), distance_m=counter_m[::-1])) == 5971
+
+
+def test_a_position_without_a_fix_adds_no_distance():
+    samples = samples_of(range(4), latitude_deg=[0, 50, 0, 50.001], longitude_deg=[0, 8, 0, 8])
+    assert np.nanmax(samples["distance_m"]) == pytest.approx(111.2, abs=0.1)

@@ -6,8 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from athletes.recordings.readers import read_lab_test, read_rides
-from athletes.recordings.samples import UnreadableError, clean
+from athletes.recordings.cleaning import clean
+from athletes.recordings.lab_csv import read_lab_test
+from athletes.recordings.readers import read_rides
+from athletes.recordings.samples import UnreadableError
 
 CLEAN = "time,power_w,distance_m\n2025-05-31T09:00:00Z,200,1234.5\n2025-05-31T09:00:01Z,210,1241\n"
 BERLIN = ZoneInfo("Europe/Berlin")
@@ -71,7 +73,7 @@ def test_a_ride_through_the_end_of_summer_time_stays_in_order():
         ("time,power_w\n", "no rows"),
         ("time_s,power_w\n0,200\n1000,200\n", "milliseconds"),
         ("heart_rate_bpm,power_w\n120,200\n", "no column named time"),
-        ("Dear coach,\nhere is my ride.", "neither a FIT file nor"),
+        ("Dear coach,\nhere is my ride.", "not FIT, TCX or GPX"),
         ("", "empty"),
     ],
 )
@@ -89,3 +91,21 @@ def test_a_lab_test_in_litres_is_not_taken_for_millilitres():
 def test_any_rows_fail_only_with_the_readers_own_error(header, rows):
     with contextlib.suppress(UnreadableError):
         assert read(header + rows)[1][0] == 0
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "secs,cad,hr,km,kph,nm,watts,alt,lon,lat,temp,interval\n0,90,120,0,32.18688,0,200,30.48,0,0,-255,0\n"
+        "1,90,121,1.609344,32.18688,0,210,30.48,0,0,-255,1\n",
+        "Minutes, Torq (N-m),MPH,Watts,Miles,Cadence,Hrate,ID,Altitude (feet)\n"
+        "0.017,5,20,200,0,90,120,0,100\n0.033,5,20,210,1,90,121,1,100\n",
+    ],
+    ids=["GoldenCheetah", "PowerTap"],
+)
+def test_other_programs_layouts_are_converted(saved):
+    start, time_s, channels = read(saved)
+    last = {name: values[-1] for name, values in channels.items()}
+    assert (start, time_s, read_rides(saved.encode())[0].lap_starts_s.tolist()) == (None, [0, 1], [1])
+    converted = {"speed_m_s": 8.9408, "distance_m": 1609.344, "altitude_m": 30.48}
+    assert last == pytest.approx({"heart_rate_bpm": 121, "power_w": 210, "cadence_rpm": 90, **converted})

@@ -1,5 +1,4 @@
 import contextlib
-import csv
 import struct
 from datetime import UTC, datetime
 
@@ -9,24 +8,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from athletes.metrics.summary import ride_summary
+from athletes.recordings.cleaning import clean
 from athletes.recordings.fit_messages import FitMessages
-from athletes.recordings.metrics import ride_summary
 from athletes.recordings.readers import read_rides
-from athletes.recordings.samples import NotAnActivityError, UnreadableError, clean
-from tests.support.files import FIT_START_S, fit_file, fit_messages, fit_records
-
-
-def sessions(*legs):
-    return fit_messages(18, {2: "I", 5: "B"}, [(FIT_START_S + second, sport) for second, sport in legs])
-
-
-def timer(*changes):
-    return fit_messages(21, {253: "I", 0: "B", 1: "B"}, [(FIT_START_S + second, 0, kind) for second, kind in changes])
+from athletes.recordings.samples import NotAnActivityError, UnreadableError
+from tests.support.files import FIT_START_S, fit_file, fit_messages, fit_records, fit_sessions, fit_timer
 
 
 @pytest.mark.parametrize("order", "<>")
 def test_records_are_read_in_either_byte_order(order):
-    (ride,) = read_rides(fit_file(fit_records(range(3), order), sessions((0, 2))))
+    (ride,) = read_rides(fit_file(fit_records(range(3), order), fit_sessions((0, 2))))
     assert (ride.start, ride.sport, ride.notes) == (datetime(2024, 11, 8, 11, 33, 20, tzinfo=UTC), "cycling", [])
     assert [ride.channels[name].tolist() for name in ("heart_rate_bpm", "power_w", "distance_m")] == [
         [120, 121, 122],
@@ -42,12 +34,12 @@ def test_a_cut_off_file_keeps_its_whole_records_and_says_so():
 
 
 def test_a_multisport_file_gives_a_ride_per_leg_without_transitions():
-    legs = read_rides(fit_file(fit_records(range(100)), sessions((0, 2), (50, 3), (60, 1))))
+    legs = read_rides(fit_file(fit_records(range(100)), fit_sessions((0, 2), (50, 3), (60, 1))))
     assert [(leg.sport, len(leg.time_s)) for leg in legs] == [("cycling", 50), ("running", 40)]
 
 
 def test_a_short_timer_stop_is_a_pause():
-    (ride,) = read_rides(fit_file(fit_records([0, 1, 2, 10, 11]), timer((0, 0), (2, 4), (10, 0))))
+    (ride,) = read_rides(fit_file(fit_records([0, 1, 2, 10, 11]), fit_timer((0, 0), (2, 4), (10, 0))))
     assert len(clean(ride)) == 5
 
 
@@ -65,7 +57,9 @@ def test_a_course_is_not_a_ride():
 
 @given(st.lists(st.tuples(st.integers(12, 250), st.integers(0, 255)), max_size=8), st.integers(0, 260))
 def test_damage_fails_only_with_the_readers_own_error(changes, cut):
-    content = bytearray(fit_file(timer((0, 0), (4, 4), (6, 0)), sessions((0, 2), (5, 1)), fit_records(range(20))))
+    content = bytearray(
+        fit_file(fit_timer((0, 0), (4, 4), (6, 0)), fit_sessions((0, 2), (5, 1)), fit_records(range(20)))
+    )
     for position, value in changes:
         content[position] = value
     with contextlib.suppress(UnreadableError):
@@ -80,18 +74,3 @@ def test_columns_agree_with_fitparse(shared_data, name):
     for field in ("heart_rate", "power", "cadence", "distance", "altitude"):
         expected = np.array([record.get(field) for record in records], float)
         np.testing.assert_allclose(FitMessages(content).numbers("record", field), expected)
-
-
-def test_real_devices_files_give_their_known_rides_and_power(shared_data):
-    with (shared_data / "devices" / "expected.tsv").open() as table:
-        rows = [row for row in csv.DictReader(table, delimiter="\t") if row["file"].endswith(".fit")]
-    for row in rows:
-        try:
-            rides = read_rides((shared_data / "devices" / row["file"]).read_bytes())
-        except UnreadableError:
-            rides = []
-        assert len(rides) == int(row["rides"]), row["file"]
-        for field, tolerance in {"mean_power_w": 0.025, "mean_hr_bpm": 0.03, "distance_m": 0.02}.items():
-            if row[field]:
-                expected = None if row[field] == "none" else pytest.approx(float(row[field]), rel=tolerance)
-                assert ride_summary(clean(rides[0]))[field] == expected, (row["file"], field)

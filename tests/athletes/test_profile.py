@@ -34,7 +34,7 @@ def test_each_threshold_holds_until_another_replaces_it(owner, api, athlete):
 def test_own_zones_replace_the_default_from_their_date(owner, api):
     athlete = api.add_athlete(ftp_w=200)
     zones = api.create(f"athletes/{athlete}/zones/", date="2024-06-01", power_zones_w=[150, 200])
-    assert [len(profile(owner, athlete, day).power_zones_w) for day in ("2024-05-31", "2024-06-01")] == [6, 2]
+    assert [len(profile(owner, athlete, day).power_zones.bounds) for day in ("2024-05-31", "2024-06-01")] == [6, 2]
     api.call("patch", f"zones/{zones['id']}/", {"power_zones_w": [200, 150]}, status=400)
 
 

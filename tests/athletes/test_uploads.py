@@ -1,7 +1,9 @@
+import gzip
+
 import pytest
 from django.http import Http404
 
-from athletes import services, uploads
+from athletes import importing, services
 from athletes.models import Ride
 from athletes.recordings import archives
 from pulseline.jobs.kinds import DEFAULT_QUEUE
@@ -42,7 +44,7 @@ def test_one_bad_file_does_not_spoil_an_archive(api, athlete):
 def test_a_ride_is_stored_once_however_it_arrives(api, athlete, media):
     ride = files.ride(0, 5)
     api.upload(athlete, files.zipped({"a.csv": ride, "copy.csv": ride}))
-    again = api.upload(athlete, ride.replace(b",", b";"))
+    again = api.upload(athlete, gzip.compress(ride))
     assert (again["status"], again["ride_ids"], len(rides(api, athlete)), len(media())) == ("done", [], 1, 2)
     assert "duplicate" in again["message"]
 
@@ -70,7 +72,8 @@ def test_a_file_without_a_date_needs_one_and_takes_it_as_local(api):
         (b"", "empty"),
         (files.zipped({}), "no files"),
         (files.zipped({"a.csv": UNDATED})[:-30], "damaged"),
-        (files.zipped({"inner.zip": files.zipped({"a.csv": UNDATED})}), "zip inside a zip"),
+        (files.zipped({"[Content_Types].xml": b"<Types/>"}), "spreadsheet"),
+        (b"\x1f\x8b" + bytes(50), "gzip file is damaged"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -82,9 +85,9 @@ def test_a_refused_upload_says_why_and_leaves_nothing_pending(api, athlete, cont
 
 def test_a_failed_upload_can_be_retried(api, athlete, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(archives, "MAX_FILE_BYTES", 100)
+        patch.setattr(archives, "MAX_FILES", 0)
         upload = api.upload(athlete, files.history([0], minutes=5))
-    assert "larger than the limit" in upload["message"]
+    assert "more files than the limit" in upload["message"]
     api.call("post", f"jobs/{upload['job_id']}/retry/", status=202)
     run_jobs()
     upload = api.read(f"uploads/{upload['id']}/")
@@ -97,7 +100,7 @@ def test_an_upload_past_the_limit_is_refused_at_once(api, athlete, settings):
 
 
 def test_an_archive_is_imported_in_turns_and_can_be_stopped(api, athlete, media, monkeypatch):
-    monkeypatch.setattr(uploads, "TURN_FILES", 2)
+    monkeypatch.setattr(importing, "TURN_FILES", 2)
     run_jobs()
     upload = api.start_upload(athlete, files.history(range(5), minutes=2))
     run_job(*take_messages(DEFAULT_QUEUE))

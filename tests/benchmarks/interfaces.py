@@ -8,15 +8,15 @@ import statistics
 import time
 from datetime import timedelta
 from functools import partial
+from itertools import cycle
 
-import fitparse
 import numpy as np
 import orjson
 from django.utils import timezone
 
-from athletes.recordings.readers import read_rides
 from frontend.charts.athlete import ATHLETE_CHARTS
 from frontend.charts.recordings import RIDE_CHARTS
+from frontend.charts.training import TRAINING_CHARTS
 from physiology.models import DriftDay
 from pulseline.jobs.kinds import GPU_QUEUE
 from pulseline.teams.models import Team
@@ -55,23 +55,33 @@ def measure(scale):
     for protocol in ("ramp", "steps"):
         lab_test = api.add_lab_test(athlete, files.lab_test(protocol))["id"]
     run_jobs()
-    history, last_day = files.history(range(RIDES * scale)), RIDES * scale
-    times_ms["job: import a history, with drift and AO20"] = elapsed_ms(lambda: api.upload(athlete, history))
+    last_day = files.days_ago(3)
+    history = files.history(range(first_day := last_day - RIDES * scale, last_day))
+    times_ms["job: import a history, with metrics, drift and AO20"] = elapsed_ms(lambda: api.upload(athlete, history))
     times_ms["job: fine-tune the forecast"] = elapsed_ms(lambda: run_jobs([GPU_QUEUE]))
-    for name, day in {"a new": last_day, "the oldest": -1}.items():
+    for name, day in {"a new": last_day, "the oldest": first_day - 1}.items():
         one_more = files.ride(day)
         times_ms[f"job: add {name} ride, with drift"] = elapsed_ms(lambda ride=one_more: api.upload(athlete, ride))
     (ride,) = api.upload(athlete, files.ride(last_day + 1, RIDE_MINUTES * scale))["ride_ids"]
     run_jobs()
     times_ms["job: daily catch-up of one athlete"] = elapsed_ms(lambda: (catch_up(), run_jobs()))
+    new_ftp = partial(api.change, f"athletes/{athlete}/", ftp_w=255)
+    times_ms["job: give a threshold, with every day's load"] = elapsed_ms(lambda: (new_ftp(), run_jobs()))
     add_teammates(owner, ATHLETES * scale - 1)
+    upload = api.results(f"athletes/{athlete}/uploads/")[-1]["id"]
 
     pages = ["", f"athletes/{athlete}/", f"rides/{ride}/", f"lab-tests/{lab_test}/", f"lab-tests/{lab_test}/chart/"]
     pages += [f"athletes/{athlete}/{name}/" for name in ("profile", "uploads", "edit")]
     pages += [f"athletes/{athlete}/charts/{name}/" for name in ATHLETE_CHARTS]
     pages += [f"rides/{ride}/charts/{name}/" for name in RIDE_CHARTS]
+    trends = ["training/", *(f"trends/{name}/" for name in TRAINING_CHARTS)]
+    pages += [f"athletes/{athlete}/{name}?span={span}" for name in trends for span in (90, "all")]
+    pages += [f"uploads/{upload}/"]
     calls = ["athletes/", f"athletes/{athlete}/", f"rides/{ride}/", f"rides/{ride}/streams/", f"lab-tests/{lab_test}/"]
-    calls += [f"athletes/{athlete}/{name}/" for name in ("rides", "drift", "models", "uploads")]
+    calls += [f"athletes/{athlete}/{name}/" for name in ("rides", "drift", "models", "uploads", "suggestions")]
+    calls += [f"athletes/{athlete}/{name}/" for name in ("fitness", "power-curve", "critical-power", "time-in-zones")]
+    calls += [f"rides/{ride}/laps/", f"uploads/{upload}/files/"]
+    calls += [f"{path}/?format=csv" for path in (f"athletes/{athlete}/rides", f"rides/{ride}/streams")]
     for client, paths in ((owner.browser, pages), (api, [f"api/v1/{call}" for call in [*calls, "schema/"]])):
         for path in paths:
             times_ms[f"GET /{re.sub('/[0-9]+/', '/ID/', path)}"] = median_ms(partial(client.get, f"/{path}"))
@@ -79,6 +89,10 @@ def measure(scale):
     for name in ("forecast", "gas-exchange"):
         post = partial(api.post, f"/api/v1/athletes/{athlete}/{name}/", body, content_type="application/json")
         times_ms[f"POST /api/v1/athletes/ID/{name}/"] = median_ms(post)
+    switches = cycle([False, True])
+    times_ms["PATCH /api/v1/rides/ID/, switching power"] = median_ms(
+        lambda: api.patch(f"/api/v1/rides/{ride}/", {"use_power": next(switches)})
+    )
     with all_teams():
         Team.objects.all().delete()
     return times_ms
@@ -89,12 +103,3 @@ def test_usual_and_ten_times(owner):
     print("\n| | usual, ms | ten times, ms | ratio |\n|---|--:|--:|--:|")
     for name, usual_ms in usual.items():
         print(f"| {name} | {usual_ms:.0f} | {large[name]:.0f} | {large[name] / usual_ms:.1f} |")
-
-
-def test_fit_decoding_beside_fitparse():
-    content = files.fit_file(files.fit_records(range(60 * RIDE_MINUTES)))
-    assert len(read_rides(content)[0].time_s) == 60 * RIDE_MINUTES
-    ours_ms = statistics.median(elapsed_ms(lambda: read_rides(content)) for _ in range(9))
-    records = fitparse.FitFile(content, check_crc=False).get_messages("record")
-    theirs_ms = elapsed_ms(lambda: [record.get_values() for record in records])
-    print(f"\nFIT decoding: {theirs_ms / ours_ms:.0f} times as fast as fitparse")

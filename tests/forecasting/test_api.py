@@ -51,7 +51,7 @@ def test_a_malformed_plan_is_refused(api, athlete, plan):
 
 
 def test_an_archive_causes_one_fine_tune_and_unchanged_data_none(api, athlete, monkeypatch):
-    monkeypatch.setattr("athletes.uploads.TURN_FILES", 2)
+    monkeypatch.setattr("athletes.importing.TURN_FILES", 2)
     ride_ids = api.upload(athlete, files.history(range(8)), queues=["gpu", "default"])["ride_ids"]
     api.change(f"rides/{ride_ids[0]}/", title="Only a title")
     catch_up()

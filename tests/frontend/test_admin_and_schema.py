@@ -21,8 +21,8 @@ def operator(owner):
 
 
 def test_every_model_opens_in_the_admin(operator, owner, api):
-    athlete = api.add_athlete(weight_kg=70, ftp_w=250)
-    api.upload(athlete, files.history(range(6)))
+    athlete = api.add_athlete(weight_kg=70, ftp_w=100)
+    api.upload(athlete, files.history(range(files.days_ago(6), files.days_ago(0))))
     api.add_lab_test(athlete, files.lab_test())
     api.create(f"athletes/{athlete}/zones/", date="2025-01-01", power_zones_w=[100])
     api.create("invitations/", email="new@example.com", role="coach")
@@ -40,7 +40,7 @@ def test_every_model_opens_in_the_admin(operator, owner, api):
 
 def test_results_follow_changes_made_in_the_admin(operator, api, athlete):
     first, *_, last = api.upload(athlete, files.history(range(7)))["ride_ids"]
-    form = {"sport": "rowing", "start_time_0": "2025-03-09", "start_time_1": "09:00"}
+    form = {"sport": "rowing", "start_time_0": "2025-03-09", "start_time_1": "09:00", "use_power": "on"}
     assert operator.post(f"/admin/athletes/ride/{last}/change/", form).status_code == 302
     assert operator.post(f"/admin/athletes/ride/{first}/delete/", {"post": "yes"}).status_code == 302
     run_jobs(["default"])

@@ -1,4 +1,5 @@
 import shutil
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -35,12 +36,50 @@ def choose(page, label, name, content):
     page.get_by_label(label, exact=True).set_input_files({"name": name, "mimeType": "text/plain", "buffer": content})
 
 
-def test_a_new_coach_gets_from_sign_in_to_all_four_results(server, page):
+def sign_in(server, page):
     server.create_team("coach@example.com")
     page.goto("/")
     page.get_by_label("Email").fill("coach@example.com")
     page.get_by_label("Password").fill(PASSWORD)
     page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", name="Roster")).to_be_visible()
+
+
+def drop(page, *paths):
+    """As the operating system does, so that folders arrive as folders."""
+    data = {"items": [], "files": [str(path) for path in paths], "dragOperationsMask": 1}
+    browser = page.context.new_cdp_session(page)
+    for event in ("dragEnter", "dragOver", "drop"):
+        browser.send("Input.dispatchDragEvent", {"type": event, "x": 300, "y": 200, "data": data})
+
+
+def test_a_dropped_folder_leads_to_a_new_threshold_and_the_ride_of_a_best(server, page, tmp_path):
+    sign_in(server, page)
+    athlete = server.api("POST", "athletes/", json={"name": "Rider", "ftp_w": 200})["id"]
+    (folder := tmp_path / "export" / "activities").mkdir(parents=True)
+    for day in range(120):
+        (folder / f"{day}.fit").write_bytes(files.fit_ride(range(day * 86_400, day * 86_400 + 9)))
+    (folder / "test.csv").write_bytes(files.steady((1200, 300, None), start=datetime.now(UTC) - timedelta(days=2)))
+    (folder.parent / "activities.csv").write_text(f"1,x,{MARKUP},Ride,activities/test.csv")
+    (tmp_path / "empty.fit").touch()
+    page.goto(f"/athletes/{athlete}/uploads/")
+    drop(page, folder.parent, tmp_path / "empty.fit")
+    for result in ("90 imported", "31 imported", "The file is empty."):
+        expect(page.get_by_text(result)).to_be_visible()
+
+    server.settle()
+    page.goto(f"/athletes/{athlete}/training/")
+    page.get_by_role("button", name="Accept").click()
+    expect(page.get_by_text("Threshold 285\xa0W")).to_be_visible()
+    server.settle()
+    page.reload()
+    expect(page.locator(".js-plotly-plot")).to_have_count(3)
+    page.locator("[data-figure*=power-curve] .js-line").click(force=True)
+    expect(page.get_by_role("heading", name=MARKUP)).to_be_visible()
+
+
+def test_a_new_coach_gets_from_sign_in_to_all_four_results(server, page):
+    sign_in(server, page)
     page.get_by_role("button", name="Add an athlete").click()
     page.get_by_label("Name").fill(MARKUP)
     expect(page.get_by_label("Time zone")).to_have_value("Europe/Oslo")
@@ -53,14 +92,14 @@ def test_a_new_coach_gets_from_sign_in_to_all_four_results(server, page):
     page.get_by_role("button", name="Upload rides").click()
     choose(page, "Files", "<b>history.zip", files.history(range(8)))
     page.get_by_role("button", name="Upload").click()
-    expect(page.get_by_text("8 rides")).to_be_visible()
+    expect(page.get_by_text("8 imported")).to_be_visible()
     page.get_by_role("link", name="See the results").click()
     expect(page.locator(".js-plotly-plot")).to_have_count(4)
     expect(page.locator("#progress")).to_be_empty()
 
     page.set_viewport_size({"width": 390, "height": 800})
     page.locator("#rides tbody a").first.click()
-    expect(page.locator(".js-plotly-plot")).to_have_count(3)
+    expect(page.locator(".js-plotly-plot")).to_have_count(5)
     assert page.evaluate("[document.documentElement.scrollWidth, window.injected]") == [390, None]
     page.get_by_role("link", name="Add").click()
     page.get_by_label("Perceived effort").fill("8")

@@ -13,6 +13,7 @@ from django.urls import URLResolver, get_resolver
 
 from frontend.charts.athlete import ATHLETE_CHARTS
 from frontend.charts.recordings import RIDE_CHARTS
+from frontend.charts.training import TRAINING_CHARTS
 from pulseline.teams.scoping import TeamModel, all_teams
 from tests.support import files
 from tests.support.teams import Api, Person, run_jobs
@@ -22,6 +23,7 @@ WRITES = ("post", "put", "patch", "delete")
 PUBLIC = re.compile(r"/(accounts/|join/|healthz|api/v1/(schema|docs)/)")
 TEAM_BUSINESS = re.compile(r"(/api/v1)?/(members|invitations|tokens|team/(?!switch))")
 CALCULATORS = re.compile(r".*/(forecast|gas-exchange)/")
+CHARTS = {"athletes/charts": ATHLETE_CHARTS, "athletes/trends": TRAINING_CHARTS, "rides/charts": RIDE_CHARTS}
 
 
 def routes(patterns=None, prefix=""):
@@ -42,11 +44,7 @@ class World:
                 yield "/" + re.sub(r"\(\?P<\w+>[^)]*\)|<[\w:]+>", "1", route), False
                 continue
             path = "/" + re.sub(r"([\w-]+)/<int:pk>", lambda found: f"{found[1]}/{self.ids[found[1]]}", route)
-            charts = (
-                {"athletes": ATHLETE_CHARTS, "rides": RIDE_CHARTS}[route.split("/")[0]]
-                if "<slug:name>" in path
-                else [""]
-            )
+            charts = CHARTS[route.replace("<int:pk>/", "").partition("/<")[0]] if "<slug:name>" in path else [""]
             for name in charts:
                 filled = path.replace("<slug:name>", name)
                 assert "<" not in filled, route
@@ -71,7 +69,7 @@ def snapshot():
 def world(owner, api):
     athlete = api.add_athlete(SECRET)
     under = f"athletes/{athlete}"
-    upload = api.upload(athlete, files.ride(0, 25), name=SECRET)
+    upload = api.upload(athlete, files.ride(files.days_ago(1), 25), name=SECRET)
     ids = {
         "athletes": athlete,
         "uploads": upload["id"],
@@ -79,13 +77,15 @@ def world(owner, api):
         "jobs": api.upload(athlete, b"no ride")["job_id"],
         "lab-tests": api.add_lab_test(athlete, files.lab_test(), protocol=SECRET)["id"],
         "weights": api.create(f"{under}/weights/", date="2025-01-01", weight_kg=70)["id"],
-        "thresholds": api.create(f"{under}/thresholds/", date="2025-01-01", ftp_w=250)["id"],
+        "thresholds": api.create(f"{under}/thresholds/", date="2025-01-01", ftp_w=100)["id"],
         "zones": api.create(f"{under}/zones/", date="2025-01-01", hr_zones_bpm=[120, 150])["id"],
         "tokens": api.create(f"{under}/tokens/", name=SECRET)["id"],
         "invitations": api.create("invitations/", email=f"{SECRET}@example.com", role="coach")["id"],
         "members": owner.add_member("coach", [athlete]).membership.pk,
     }
     run_jobs()
+    ids["sources"] = api.read(f"rides/{ids['rides']}/")["sources"][0]["id"]
+    ids["suggestions"] = api.results(f"{under}/suggestions/")[0]["id"]
     return World(owner, ids)
 
 
@@ -142,7 +142,9 @@ def test_an_analyst_reads_their_athletes_and_changes_nothing(world):
     for client in (analyst.browser, analyst.api):
         for method, path, is_private, reply in world.walk(client):
             if not is_private or not path.startswith("/api/"):
-                is_form = re.search("/(new|edit|delete|retry|invite)/$", path) and not path.startswith("/admin/")
+                is_form = re.search("/(new|edit|delete|retry|invite|decide|use)/$", path) and not path.startswith(
+                    "/admin/"
+                )
                 assert not is_form or reply.status_code in (403, 404, 405), (method, path)
             elif TEAM_BUSINESS.match(path):
                 assert reply.status_code in (403, 404), (method, path)

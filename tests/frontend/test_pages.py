@@ -3,6 +3,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from frontend.charts.athlete import ATHLETE_CHARTS
 from frontend.charts.recordings import RIDE_CHARTS
+from frontend.charts.training import TRAINING_CHARTS
 from tests.support import files
 
 
@@ -21,6 +22,8 @@ def test_a_sparse_ride_still_has_its_pages(owner, api, athlete, content):
     paths = ["/", f"/athletes/{athlete}/", f"/rides/{ride}/"]
     paths += [f"/rides/{ride}/charts/{name}/" for name in RIDE_CHARTS]
     paths += [f"/athletes/{athlete}/charts/{name}/" for name in ATHLETE_CHARTS]
+    paths += [f"/athletes/{athlete}/{name}/" for name in ("training", "profile", "uploads")]
+    paths += [f"/athletes/{athlete}/trends/{name}/?span={span}" for name in TRAINING_CHARTS for span in (42, "all")]
     assert {owner.browser.get(path).status_code for path in paths} == {200}
 
 
@@ -61,3 +64,24 @@ def test_a_bad_lab_file_is_explained_on_the_form(owner, athlete):
 
 def test_an_athlete_lands_on_their_own_page(owner, athlete):
     assert owner.add_member("athlete", [athlete]).browser.get("/").url == f"/athletes/{athlete}/"
+
+
+@pytest.mark.parametrize("duration", ["1:30", "90", "1h30", "90 min"])
+def test_a_manual_ride_is_added_and_edited_on_pages(owner, api, athlete, duration):
+    form = {"sport": "cycling", "start_time": "2025-01-01T09:00", "timer_s": duration, "distance_m": "40.5"}
+    page = owner.browser.post(f"/athletes/{athlete}/rides/new/", form | {"perceived_effort": 4})["Location"]
+    assert "from perceived effort" in owner.browser.get(page).text
+    ride = api.read(page[1:])
+    assert (ride["timer_s"], ride["distance_m"], ride["load"], ride["use_power"]) == (5400, 40_500, 60, True)
+    assert 'value="1:30"' in owner.browser.get(f"{page}edit/").text
+    assert "Give a duration" in owner.browser.post(f"{page}edit/", form | {"timer_s": ""}).text
+    owner.browser.post(f"{page}edit/", form | {"timer_s": "45", "distance_m": "", "manual_load": 33})
+    ride = api.read(page[1:])
+    assert (ride["timer_s"], ride["distance_m"], ride["load"]) == (2700, None, 33)
+
+
+def test_a_sensor_is_switched_off_on_the_rides_form(owner, api, athlete):
+    (ride,) = api.upload(athlete, files.steady((60, 200, 140)))["ride_ids"]
+    form = {"sport": "cycling", "start_time": "2025-03-03T09:00", "use_power": "on", "counts_for_bests": "on"}
+    assert "Heart rate is switched off" in owner.browser.post(f"/rides/{ride}/edit/", form, follow=True).text
+    assert [api.read(f"rides/{ride}/")[name] for name in ("mean_hr_bpm", "mean_power_w")] == [None, 200]

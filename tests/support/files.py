@@ -7,8 +7,10 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
-from athletes.recordings.readers import read_lab_test, read_rides
-from athletes.recordings.samples import Recording, clean
+from athletes.recordings.cleaning import clean
+from athletes.recordings.lab_csv import read_lab_test
+from athletes.recordings.readers import read_rides
+from athletes.recordings.samples import Recording
 from coaching.simulator.body import Body
 from coaching.simulator.recordings import lab_test_csv, ride_csv
 
@@ -20,6 +22,21 @@ WORKOUTS = ("endurance", "intervals", "tempo")
 def ride(day=0, minutes=80, offset_bpm=0, hour=0):
     start = FIRST_START + timedelta(days=day, hours=hour)
     return ride_csv(BODY, start, WORKOUTS[day % 3], minutes * 60, offset_bpm, np.random.default_rng(abs(day)))
+
+
+def days_ago(count):
+    """As the `day` of `ride`."""
+    return (datetime.now(UTC) - FIRST_START).days - count
+
+
+def steady(*stretches, start=FIRST_START):
+    """A CSV from (seconds, watts, bpm); None for a sensor that has no reading."""
+    readings = [(watts or "0" * (watts == 0), bpm or "") for seconds, watts, bpm in stretches for _ in range(seconds)]
+    stamps = np.datetime_as_string(
+        np.datetime64(int(start.timestamp()), "s") + np.arange(len(readings)), timezone="UTC"
+    )
+    rows = (f"{stamp},{watts},{bpm}\n" for stamp, (watts, bpm) in zip(stamps, readings, strict=True))
+    return ("time,power_w,heart_rate_bpm\n" + "".join(rows)).encode()
 
 
 def ride_samples(*args, **options):
@@ -52,7 +69,7 @@ def history(days, **options):
 
 
 FIT_START_S = 1_100_000_000
-FIT_TYPES = {"B": 2, "H": 0x84, "I": 0x86}
+FIT_TYPES = {"B": 2, "b": 1, "H": 0x84, "i": 0x85, "I": 0x86}
 
 
 def fit_messages(number, fields, rows, order="<"):
@@ -70,3 +87,50 @@ def fit_records(seconds, order="<"):
 def fit_file(*messages, file_type=4):
     body = fit_messages(0, {0: "B"}, [(file_type,)]) + b"".join(messages)
     return struct.pack("<BBHI4s", 12, 16, 2000, len(body), b".FIT") + body + b"\0\0"
+
+
+def fit_sessions(*legs):
+    return fit_messages(18, {2: "I", 5: "B"}, [(FIT_START_S + second, sport) for second, sport in legs])
+
+
+def fit_timer(*changes):
+    return fit_messages(21, {253: "I", 0: "B", 1: "B"}, [(FIT_START_S + second, 0, kind) for second, kind in changes])
+
+
+def fit_ride(seconds, *more):
+    return fit_file(fit_records(seconds), *more)
+
+
+def stamp(second):
+    """The same moment as in `fit_records`."""
+    return f"{datetime(1989, 12, 31, tzinfo=UTC) + timedelta(seconds=FIT_START_S + second):%Y-%m-%dT%H:%M:%SZ}"
+
+
+def tcx(*activities, sport="Biking"):
+    """Each activity is a list of laps, each lap a range of seconds. The readings are those of `fit_records`."""
+
+    def point(second):
+        return (
+            f"<Trackpoint><Time>{stamp(second)}</Time><DistanceMeters>{8.0 * second}</DistanceMeters>"
+            f"<HeartRateBpm><Value>{120 + second % 7}</Value></HeartRateBpm>"
+            f"<Extensions><ns3:TPX><ns3:Watts>{200 + second % 50}</ns3:Watts></ns3:TPX></Extensions></Trackpoint>\n"
+        )
+
+    def lap(seconds):
+        summary = "<DistanceMeters>1</DistanceMeters><AverageHeartRateBpm><Value>99</Value></AverageHeartRateBpm>"
+        return f'<Lap StartTime="{stamp(seconds[0])}">{summary}<Track>{"".join(map(point, seconds))}</Track></Lap>'
+
+    body = "".join(f'<Activity Sport="{sport}">{"".join(map(lap, laps))}</Activity>' for laps in activities)
+    root = '<TrainingCenterDatabase xmlns="urn:tcx" xmlns:ns3="urn:extension">'
+    return f'<?xml version="1.0"?>\n{root}<Activities>{body}</Activities></TrainingCenterDatabase>'.encode()
+
+
+def gpx(seconds, title="", kind=""):
+    """Northwards at 11.1 m/s, with heart rate and no power."""
+    points = "".join(
+        f'<trkpt lat="{50 + second / 10_000:.4f}" lon="8"><time>{stamp(second)}</time>'
+        f"<extensions><x:TrackPointExtension><x:hr>150</x:hr></x:TrackPointExtension></extensions></trkpt>"
+        for second in seconds
+    )
+    track = f"<trk><name>{title}</name><type>{kind}</type><trkseg>{points}</trkseg></trk>"
+    return f'<gpx xmlns="urn:gpx" xmlns:x="urn:x"><metadata><name>Other</name></metadata>{track}</gpx>'.encode()

@@ -27,6 +27,7 @@ async function draw(element) {
     const { data, layout } = await reply.json();
     element.removeAttribute("aria-busy");
     await Plotly.newPlot(element, data, { ...layout, template: theme() }, { responsive: true, displayModeBar: false });
+    element.on("plotly_click", ({ points }) => points[0].customdata && location.assign(points[0].customdata));
   } catch (error) {
     element.removeAttribute("aria-busy");
     element.textContent = "This chart could not be loaded. Reload the page to try again.";

@@ -1,14 +1,10 @@
-"""What requests and replies look like: JSON, lists and errors."""
+"""What requests and replies look like: JSON and lists."""
 
-from collections.abc import Mapping
 from typing import IO, Any
 
 import orjson
 from django.conf import settings
-from django.core import exceptions as django_exceptions
-from django.http import Http404
-from rest_framework import exceptions, pagination, parsers, renderers, serializers, views
-from rest_framework.response import Response
+from rest_framework import exceptions, pagination, parsers, renderers
 
 
 def dump_json(data: object) -> bytes:
@@ -41,6 +37,8 @@ class Pagination(pagination.CursorPagination):
     max_page_size = 1000
 
     def paginate_queryset(self, queryset: Any, request: Any, view: Any = None) -> list[Any] | None:
+        if request.accepted_renderer.format == "csv":
+            return None
         try:
             return super().paginate_queryset(queryset, request, view)
         except (ValueError, OverflowError) as error:
@@ -48,13 +46,3 @@ class Pagination(pagination.CursorPagination):
 
     def get_ordering(self, request: Any, queryset: Any, view: Any) -> tuple[str, ...]:
         return tuple(queryset.query.order_by or queryset.model._meta.ordering or ["pk"])
-
-
-def explain_exception(error: Exception, context: Mapping[str, Any]) -> Response | None:
-    """Services raise Django's exceptions, so that pages and the API can share them."""
-    if isinstance(error, django_exceptions.ValidationError):
-        detail = serializers.as_serializer_error(error)
-        error = exceptions.ValidationError(detail)
-    elif isinstance(error, Http404):
-        error = exceptions.NotFound()
-    return views.exception_handler(error, dict(context))

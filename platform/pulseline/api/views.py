@@ -32,6 +32,11 @@ class TeamView(GenericAPIView):
         serializer.is_valid(raise_exception=True)
         return serializer.validated_data
 
+    def valid_query(self, serializer_class: type[Serializer]) -> dict[str, Any]:
+        serializer = serializer_class(data=self.request.query_params)
+        serializer.is_valid(raise_exception=True)
+        return serializer.validated_data
+
     def authorise(self) -> None:
         """Raise a 404 or a 403. This runs on every method, before the body is read."""
         raise NotImplementedError

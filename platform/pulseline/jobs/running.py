@@ -23,6 +23,7 @@ LEASE = timedelta(seconds=10)
 MAX_ATTEMPTS = 5
 # Long work on the default queue stops after about this long and continues later.
 TURN_S = 1.0
+WORKER_STOPPED = "The worker stopped each time, perhaps for lack of memory."
 
 Item = TypeVar("Item")
 logger = logging.getLogger(__name__)
@@ -92,6 +93,14 @@ def run_job(job_id: int) -> None:
         else:
             _finish(lease)
     dispatch(job.team_id)
+
+
+def run_here(job: Job) -> None:
+    """Take a turn of the job in this process unless a worker is on it, so that a command needs no running server."""
+    jobs = Job.objects.filter(pk=job.pk)
+    end_attempt(jobs.filter(status=Status.RUNNING, due_at__lt=timezone.now()), WORKER_STOPPED)
+    jobs.filter(status=Status.QUEUED, due_at=None).update(due_at=timezone.now() + LEASE)
+    run_job(job.pk)
 
 
 @transaction.atomic

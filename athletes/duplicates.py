@@ -1,0 +1,216 @@
+"""Recordings that overlap in time are one ride, which uses the richest. The order of arrival makes no difference."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from enum import Enum, auto
+from typing import Any
+
+from django.db.models import Q
+
+from athletes import services
+from athletes.models import Ride, RideCurves, Source, Upload
+from athletes.rides import Measured, adopt
+from pulseline.jobs.events import record_events
+from pulseline.teams.locking import team_transaction
+
+# Of the shorter recording
+SAME_SHARE = 0.5
+# Two recordings of one ride start no further apart than a ride can last.
+REACH = timedelta(days=3)
+
+
+class Placed(Enum):
+    NEW = auto()
+    RICHER = auto()
+    POORER = auto()
+    IDENTICAL = auto()
+
+
+@dataclass
+class Arrival:
+    source: Source
+    measured: Measured
+    placed: Placed = Placed.NEW
+
+
+def place(upload: Upload, arrivals: Sequence[Arrival]) -> None:
+    """Give each arrival its ride, within the team's transaction. An identical one is not saved."""
+    stored = Source.objects.filter(athlete=upload.athlete).order_by()
+    twins = {one.fingerprint: one for one in stored.filter(fingerprint__in=[a.source.fingerprint for a in arrivals])}
+    near = _near([arrival.source for arrival in arrivals if arrival.source.fingerprint not in twins])
+    alone, overlapping = list[Arrival](), list[Arrival]()
+    for arrival in arrivals:
+        source = arrival.source
+        if twins.setdefault(source.fingerprint, source) is not source:
+            arrival.placed = Placed.IDENTICAL
+        else:
+            (overlapping if any(_are_same(source, other) for other in near) else alone).append(arrival)
+            near.append(source)
+    _add_rides(upload, alone)
+    for arrival in overlapping:
+        _join(upload, arrival)
+    for arrival in arrivals:
+        if arrival.placed == Placed.IDENTICAL:
+            _lend_title(arrival.source, twins[arrival.source.fingerprint])
+    # A later arrival may have moved an earlier one to another ride.
+    sources = stored.filter(fingerprint__in=twins).select_related("ride")
+    ride_of = {source.fingerprint: source.ride for source in sources} if len(alone) < len(arrivals) else {}
+    for arrival in arrivals:
+        arrival.source.ride = ride_of.get(arrival.source.fingerprint) or arrival.source.ride
+
+
+@team_transaction()
+def prefer(source: Source) -> None:
+    """Use this recording, though another is richer."""
+    services.reload(source)
+    Source.objects.filter(ride_id=source.ride_id).update(preferred=Q(pk=source.pk))
+    cluster = _cluster(source)
+    _regroup(cluster, before=list(cluster))
+    source.refresh_from_db()
+
+
+def _add_rides(upload: Upload, arrivals: Sequence[Arrival]) -> None:
+    curves = []
+    for arrival in arrivals:
+        arrival.source.ride = Ride(athlete=upload.athlete, upload=upload, **_description([arrival.source]))
+        curves.append(adopt(arrival.source.ride, arrival.source, arrival.measured))
+    rides = Ride.objects.bulk_create(arrival.source.ride for arrival in arrivals)
+    Source.objects.bulk_create(arrival.source for arrival in arrivals)
+    RideCurves.objects.bulk_create(curves)
+    record_events("ride.saved", athlete_id=upload.athlete_id, object_ids=[ride.pk for ride in rides])
+
+
+def _join(upload: Upload, arrival: Arrival) -> None:
+    source, before = arrival.source, _cluster(arrival.source)
+    _regroup([*before, source], before, upload, {source.fingerprint: arrival.measured})
+    if not source.in_use:
+        arrival.placed = Placed.POORER
+    elif source.ride.revision > 1:
+        arrival.placed = Placed.RICHER
+
+
+def _lend_title(copy: Source, twin: Source) -> None:
+    """Strava's export holds the very files that Garmin's does, and knows their titles."""
+    if copy.title and Source.objects.filter(pk=twin.pk, title="").update(title=copy.title):
+        untitled = Ride.objects.filter(sources=twin.pk, title="")
+        record_events("ride.saved", athlete_id=twin.athlete_id, object_ids=list(untitled.values_list("pk", flat=True)))
+        untitled.update(title=copy.title)
+
+
+def _near(sources: Sequence[Source]) -> list[Source]:
+    if not sources:
+        return []
+    periods: list[list[Any]] = []
+    for start in sorted(source.start_time for source in sources):
+        if periods and start - REACH <= periods[-1][1]:
+            periods[-1][1] = start + REACH
+        else:
+            periods.append([start - REACH, start + REACH])
+    stored = Source.objects.filter(athlete_id=sources[0].athlete_id).order_by()
+    return [near for period in periods for near in stored.filter(start_time__range=period)]
+
+
+def _cluster(source: Source) -> list[Source]:
+    """The stored sources that are linked to this one, by overlap or by their ride, at any remove."""
+    others, cluster, fresh = _near([source]), [], [source]
+    while fresh:
+        fresh = [one for one in others if any(one.ride_id == new.ride_id or _are_same(one, new) for new in fresh)]
+        others = [one for one in others if one not in fresh]
+        cluster += fresh
+    return list(Source.objects.filter(ride_id__in={one.ride_id for one in cluster}))
+
+
+def _regroup(
+    sources: Sequence[Source],
+    before: Sequence[Source],
+    upload: Upload | None = None,
+    measured: Mapping[str, Measured] | None = None,
+) -> None:
+    rides = list(Ride.objects.filter(pk__in={source.ride_id for source in before}).order_by("pk"))
+    described = {ride.pk: _description(one for one in before if one.ride_id == ride.pk) for ride in rides}
+    groups = _groups(sources)
+    homes = [
+        [ride for ride in rides if any(one.samples_file.name == ride.samples_name for one in group)] for group in groups
+    ]
+    for group, home in zip(groups, homes, strict=True):
+        leader = group[0]
+        ride = home[0] if home else Ride(athlete_id=leader.athlete_id, upload=upload)
+        for merged in home[1:]:
+            _inherit(ride, merged, described[merged.pk])
+        for name, value in _description(group).items():
+            # What a person has edited stays.
+            if not home or getattr(ride, name) == described[ride.pk][name]:
+                setattr(ride, name, value)
+        is_replaced = ride.samples_name != leader.samples_file.name
+        curves = adopt(ride, leader, (measured or {}).get(leader.fingerprint)) if is_replaced else None
+        ride.save()
+        if curves:
+            curves.save()
+        for source in group:
+            if source.ride_id != ride.pk:
+                source.ride = ride
+                source.save()
+        record_events("ride.saved", athlete_id=ride.athlete_id, object_ids=[ride.pk])
+    for home in homes:
+        for merged in home[1:]:
+            services.delete(merged)
+
+
+def _groups(sources: Iterable[Source]) -> list[list[Source]]:
+    """Each is one ride, its leader first. A source leads unless it overlaps a richer leader."""
+    groups: list[list[Source]] = []
+    followers = []
+    for source in _ranked(sources):
+        if any(_are_same(source, group[0]) for group in groups):
+            followers.append(source)
+        else:
+            groups.append([source])
+    for source in followers:
+        max(groups, key=lambda group: _overlap_s(source, group[0])).append(source)
+    return groups
+
+
+def _ranked(sources: Iterable[Source]) -> list[Source]:
+    return sorted(sources, key=lambda one: (one.preferred, one.richness, one.fingerprint), reverse=True)
+
+
+def _description(sources: Iterable[Source]) -> dict[str, Any]:
+    ranked = _ranked(sources)
+    return {
+        "title": next((source.title for source in ranked if source.title), ""),
+        "sport": max(ranked, key=lambda source: source.names_sport).sport,
+        "indoor": any(source.indoor for source in ranked),
+    }
+
+
+def _inherit(ride: Ride, merged: Ride, described: Mapping[str, Any]) -> None:
+    """Two parts have turned out to be one ride. Keep what people entered on the part that goes."""
+    if merged.title != described["title"]:
+        ride.title = " / ".join(filter(None, [ride.title, merged.title]))[:200]
+    for name in ("perceived_effort", "manual_ftp_w"):
+        setattr(ride, name, max(getattr(ride, name) or 0, getattr(merged, name) or 0) or None)
+    if merged.manual_load is not None:
+        ride.manual_load = (ride.manual_load or 0) + merged.manual_load
+    for name in ("use_heart_rate", "use_power", "counts_for_bests"):
+        setattr(ride, name, getattr(ride, name) and getattr(merged, name))
+    ride.samples_name = ""
+
+
+def _are_same(one: Source, other: Source) -> bool:
+    if not (overlap_s := _overlap_s(one, other)):
+        return False
+    return overlap_s >= SAME_SHARE * min(sum(end - first for first, end in each.spans_s) for each in (one, other))
+
+
+def _overlap_s(one: Source, other: Source) -> float:
+    """A start that was typed for a whole upload says nothing about two of its files."""
+    lead = other.start_time - one.start_time
+    if abs(lead) > REACH or not (one.has_own_clock and other.has_own_clock):
+        return 0
+    lead_s = lead.total_seconds()
+    return sum(
+        max(min(end, other_end + lead_s) - max(first, other_first + lead_s), 0)
+        for first, end in one.spans_s
+        for other_first, other_end in other.spans_s
+    )

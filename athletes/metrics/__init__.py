@@ -1,0 +1,1 @@
+"""Training metrics from clean samples. Nothing here imports Django."""

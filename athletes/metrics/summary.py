@@ -1,0 +1,101 @@
+"""Summary figures of a ride or a lab test. A figure whose input is missing is None."""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from scipy.ndimage import median_filter
+
+from athletes.recordings.samples import Floats, Samples
+from athletes.recordings.signals import window_means
+
+WEIGHTED_POWER_WINDOW_S = 30
+PEAK_VO2_WINDOW_S = 20
+# An hour, less the dropouts that any ride has
+MIN_DECOUPLING_S = 3300
+RESET_M, LONGEST_STEP_M = 100, 10_000
+
+
+def ride_summary(samples: Samples) -> dict[str, Any]:
+    power_w, heart_bpm = samples["power_w"], samples["heart_rate_bpm"]
+    return {
+        "timer_s": len(samples),
+        "elapsed_s": int(samples.time_s[-1] - samples.time_s[0]) + 1,
+        "moving_s": _moving_s(samples),
+        "distance_m": _of(samples["distance_m"], _counted_m) or _of(samples["speed_m_s"], np.sum),
+        "heart_rate_s": int(np.isfinite(heart_bpm).sum()),
+        "mean_hr_bpm": _of(heart_bpm, np.mean),
+        "max_hr_bpm": _of(heart_bpm, np.max),
+        "power_s": int(np.isfinite(power_w).sum()),
+        "mean_power_w": _of(power_w, np.mean),
+        "max_power_w": _of(power_w, np.max),
+        "weighted_power_w": weighted_power_w(power_w),
+        "work_kj": _of(power_w / 1000, np.sum),
+        "halves_decoupling_pct": decoupling_pct(power_w, heart_bpm),
+    }
+
+
+def laps(samples: Samples, starts_s: Sequence[float]) -> list[dict[str, Any]]:
+    """`starts_s` are those of the second and later laps."""
+    edges = np.unique([0, *np.searchsorted(samples.time_s, starts_s), len(samples)]).tolist()
+    return [
+        {"time_s": int(samples.time_s[first]), **_lap_summary(samples, first, end)} for first, end in pairwise(edges)
+    ]
+
+
+def _lap_summary(samples: Samples, first: int, end: int) -> dict[str, Any]:
+    lap = samples.part(slice(first, end))
+    # With the second before, so that the laps' distances add up to the ride's
+    counter_m = samples.channels.get("distance_m", np.empty(0))[max(first - 1, 0) : end]
+    return {
+        "timer_s": len(lap),
+        "distance_m": _of(counter_m, _counted_m) or _of(lap["speed_m_s"], np.sum),
+        "mean_hr_bpm": _of(lap["heart_rate_bpm"], np.mean),
+        "max_hr_bpm": _of(lap["heart_rate_bpm"], np.max),
+        "mean_power_w": _of(lap["power_w"], np.mean),
+        "weighted_power_w": weighted_power_w(lap["power_w"]),
+    }
+
+
+def lab_summary(samples: Samples) -> dict[str, float | None]:
+    return {
+        "duration_s": int(samples.time_s[-1] - samples.time_s[0]),
+        "peak_vo2_ml_min": _of(window_means(samples.on_timeline("vo2_ml_min"), PEAK_VO2_WINDOW_S), np.max),
+        "peak_power_w": _of(samples["power_w"], np.max),
+        "peak_hr_bpm": _of(samples["heart_rate_bpm"], np.max),
+    }
+
+
+def weighted_power_w(power_w: Floats) -> float | None:
+    """Windows run across pauses and dropouts, which are left out and not counted as zeros."""
+    means_w = window_means(power_w[~np.isnan(power_w)], WEIGHTED_POWER_WINDOW_S)
+    return _of(means_w, lambda values: np.mean(np.square(values * values)) ** 0.25, decimals=2)
+
+
+def decoupling_pct(power_w: Floats, heart_bpm: Floats) -> float | None:
+    """How much less power a heartbeat gave in the second half than in the first."""
+    both = np.isfinite(power_w + heart_bpm)
+    if both.sum() < MIN_DECOUPLING_S:
+        return None
+    halves = zip(np.array_split(power_w[both], 2), np.array_split(heart_bpm[both], 2), strict=True)
+    first, second = (float(half_w.mean() / half_bpm.mean()) for half_w, half_bpm in halves)
+    return round(100 * (first - second) / first, 2) if first else None
+
+
+def _moving_s(samples: Samples) -> int | None:
+    if not samples.channels.keys() & {"speed_m_s", "cadence_rpm", "distance_m"}:
+        return None
+    speed_m_s = samples["speed_m_s"] if "speed_m_s" in samples else np.diff(samples["distance_m"], prepend=0)
+    return int(((speed_m_s > 0) | (samples["cadence_rpm"] > 0)).sum())
+
+
+def _counted_m(counter_m: Floats) -> np.floating:
+    """The median drops single bad readings. A long step back is a reset; one forwards may be a tunnel's end."""
+    steps_m = np.diff(median_filter(counter_m, 5, mode="nearest"))
+    return steps_m[(steps_m > -RESET_M) & (steps_m < LONGEST_STEP_M)].sum()
+
+
+def _of(values: Floats, reduce: Callable[[Floats], np.floating], decimals: int = 1) -> float | None:
+    present = values[~np.isnan(values)]
+    return round(float(reduce(present)), decimals) if len(present) else None

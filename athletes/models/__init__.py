@@ -1,0 +1,25 @@
+from athletes.models.athlete import Assignment, Athlete, AthleteRow, ModelledSport
+from athletes.models.lab import LabTest
+from athletes.models.profile import Estimate, Suggestion, Threshold, Weight, ZoneSet
+from athletes.models.rides import DailyLoad, Ride, RideCurves, Source
+from athletes.models.uploads import FileResult, Outcome, Upload
+
+__all__ = [
+    "Assignment",
+    "Athlete",
+    "AthleteRow",
+    "DailyLoad",
+    "Estimate",
+    "FileResult",
+    "LabTest",
+    "ModelledSport",
+    "Outcome",
+    "Ride",
+    "RideCurves",
+    "Source",
+    "Suggestion",
+    "Threshold",
+    "Upload",
+    "Weight",
+    "ZoneSet",
+]

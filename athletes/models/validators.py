@@ -1,0 +1,46 @@
+import datetime
+import math
+from functools import cache
+from itertools import pairwise
+from typing import Any
+from zoneinfo import available_timezones
+
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
+from django.utils import timezone
+
+MAX_ZONE_BOUNDS = 9
+time_zones = cache(available_timezones)
+sport_name = RegexValidator(r"^[a-z][a-z0-9_]*\Z", "Name the sport in lower case, such as cycling or running.")
+
+
+def between(lowest: float, highest: float) -> list[Any]:
+    return [MinValueValidator(lowest), MaxValueValidator(highest)]
+
+
+def validate_time_zone(name: str) -> None:
+    if name not in time_zones():
+        raise ValidationError("Name a time zone such as Europe/Paris.")
+
+
+def validate_birth_year(year: int) -> None:
+    if not 1900 <= year <= timezone.now().year:
+        raise ValidationError("Give a four-digit year that is not in the future.")
+
+
+def validate_start(start: datetime.datetime) -> None:
+    if not 1970 <= start.year <= 2200:
+        raise ValidationError("Give a time from 1970 on.")
+
+
+def validate_day(day: datetime.date) -> None:
+    if not 1970 <= day.year <= timezone.now().year + 1:
+        raise ValidationError("Give a date from 1970 to next year.")
+
+
+def validate_bounds(bounds: object) -> None:
+    numbers = isinstance(bounds, list) and all(type(bound) in (int, float) for bound in bounds)
+    if not (isinstance(bounds, list) and numbers and len(bounds) <= MAX_ZONE_BOUNDS):
+        raise ValidationError(f"Give up to {MAX_ZONE_BOUNDS} numbers: where zone 2 begins, where zone 3 begins, …")
+    if not all(lower < upper for lower, upper in pairwise([0, *bounds, math.inf])):
+        raise ValidationError("Each zone must begin above the one before it, and above zero.")

@@ -1,0 +1,71 @@
+from typing import Any
+
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from athletes import duplicates
+from athletes.access import get_row
+from athletes.metrics.summary import laps
+from athletes.models import ModelledSport, Ride, Source
+from athletes.profiles import Profile, ride_profile
+from athletes.ride_metrics import balance_j, ride_metrics, zone_times
+from frontend.api import rides_with_results
+from frontend.charts.recordings import RIDE_CHARTS
+from frontend.pages.athletes import progress_context
+from frontend.pages.base import PageRequest, json_response, page
+from physiology import drift
+from physiology.oxygen import OxygenModels
+
+# Below this share of the ride, the page says how much a sensor covers.
+NOTABLE_COVERAGE = 0.95
+
+
+@page
+def ride_page(request: PageRequest, pk: int) -> HttpResponse:
+    ride = get_row(request.actor, rides_with_results(), pk)
+    profile = ride_profile(ride)
+    context = {
+        **progress_context(ride.athlete),
+        "ride": ride,
+        "profile": profile,
+        "metrics": ride_metrics(ride, ride.athlete, profile),
+        **({} if ride.is_manual else _recorded_context(ride, profile)),
+    }
+    return render(request, "pages/ride.html", context)
+
+
+def _recorded_context(ride: Ride, profile: Profile) -> dict[str, Any]:
+    samples, covered_s = ride.samples(), {"Power": ride.power_s, "Heart rate": ride.heart_rate_s}
+    w_prime_j = balance_j(samples, profile)
+    return {
+        **zone_times(ride, profile),
+        "coverage": {
+            sensor: 100 * seconds // ride.timer_s
+            for sensor, seconds in covered_s.items()
+            if 0 < seconds < NOTABLE_COVERAGE * ride.timer_s
+        },
+        "laps": laps(samples, ride.lap_starts_s) if ride.lap_starts_s else [],
+        "lowest_balance_j": None if w_prime_j is None else float(w_prime_j.min()),
+        "sources": list(ride.sources.all()),
+        "day": drift.day_of(ride),
+        "is_modelled": ride.sport in ModelledSport.values,
+        "drift_needs_h": drift.hours_still_needed(ride.athlete, ride.sport),
+        "oxygen_models": OxygenModels.of(ride.athlete),
+    }
+
+
+@page
+def ride_chart(request: PageRequest, pk: int, name: str) -> HttpResponse:
+    ride = get_row(request.actor, Ride.objects.all(), pk)
+    if name not in RIDE_CHARTS or ride.is_manual:
+        raise Http404
+    return json_response(RIDE_CHARTS[name](ride))
+
+
+@page
+@require_POST
+def use_source(request: PageRequest, pk: int) -> HttpResponse:
+    source = get_row(request.actor, Source.objects.all(), pk, write=True)
+    duplicates.prefer(source)
+    return redirect("ride", source.ride_id)

@@ -1,0 +1,42 @@
+"""`?format=csv`: a whole list, or columns, as a table for a spreadsheet."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.csv
+from rest_framework import renderers
+
+from pulseline.api.formats import JsonRenderer, dump_json
+
+FORMULA_START = re.compile(r"\s*[=+\-@]")
+# Without it, Excel reads UTF-8 as a local code page.
+BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+
+
+class CsvRenderer(renderers.BaseRenderer):
+    media_type, format = "text/csv", "csv"
+
+    def render(self, data: Any, accepted_media_type: str | None = None, renderer_context: Any = None) -> bytes:
+        response, view = renderer_context["response"], renderer_context["view"]
+        if response.status_code != 200 or view.request.method not in ("GET", "HEAD"):
+            response["Content-Type"] = JsonRenderer.media_type
+            return dump_json(data)
+        name = re.sub(r"\W+", "-", view.request.path.removeprefix("/api/v1/")).strip("-")
+        response["Content-Disposition"] = f'attachment; filename="{name}.csv"'
+        if not isinstance(data, Mapping) or "results" in data:
+            rows = data["results"] if isinstance(data, Mapping) else data
+            data = {name: [_cell(row[name]) for row in rows] for name in view.get_serializer().fields}
+        table = pa.table({name: pa.array(values, from_pandas=True) for name, values in data.items()})
+        pyarrow.csv.write_csv(table, sink := pa.BufferOutputStream())
+        return BYTE_ORDER_MARK + sink.getvalue().to_pybytes()
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, list):
+        value = " ".join(map(str, value))
+    return f"'{value}" if isinstance(value, str) and FORMULA_START.match(value) else value
+
+
+JSON_OR_CSV = [JsonRenderer, CsvRenderer]
