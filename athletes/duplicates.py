@@ -38,15 +38,14 @@ def place(upload: Upload, arrivals: Sequence[Arrival]) -> None:
     """Give each arrival its ride, within the team's transaction. An identical one is not saved."""
     stored = Source.objects.filter(athlete=upload.athlete).order_by()
     twins = {one.fingerprint: one for one in stored.filter(fingerprint__in=[a.source.fingerprint for a in arrivals])}
-    near = _near([arrival.source for arrival in arrivals if arrival.source.fingerprint not in twins])
     alone, overlapping = list[Arrival](), list[Arrival]()
     for arrival in arrivals:
         source = arrival.source
         if twins.setdefault(source.fingerprint, source) is not source:
             arrival.placed = Placed.IDENTICAL
         else:
-            (overlapping if any(_are_same(source, other) for other in near) else alone).append(arrival)
-            near.append(source)
+            others = [*_during(source), *(earlier.source for earlier in alone + overlapping)]
+            (overlapping if any(_are_same(source, other) for other in others) else alone).append(arrival)
     _add_rides(upload, alone)
     for arrival in overlapping:
         _join(upload, arrival)
@@ -98,27 +97,21 @@ def _lend_title(copy: Source, twin: Source) -> None:
         untitled.update(title=copy.title)
 
 
-def _near(sources: Sequence[Source]) -> list[Source]:
-    if not sources:
-        return []
-    periods: list[list[Any]] = []
-    for start in sorted(source.start_time for source in sources):
-        if periods and start - REACH <= periods[-1][1]:
-            periods[-1][1] = start + REACH
-        else:
-            periods.append([start - REACH, start + REACH])
-    stored = Source.objects.filter(athlete_id=sources[0].athlete_id).order_by()
-    return [near for period in periods for near in stored.filter(start_time__range=period)]
+def _during(source: Source) -> list[Source]:
+    starts = (source.start_time - REACH, min(source.end_time, source.start_time + REACH))
+    stored = Source.objects.filter(athlete_id=source.athlete_id, start_time__range=starts)
+    return list(stored.filter(end_time__gt=source.start_time).order_by())
 
 
 def _cluster(source: Source) -> list[Source]:
     """The stored sources that are linked to this one, by overlap or by their ride, at any remove."""
-    others, cluster, fresh = _near([source]), [], [source]
+    cluster, fresh = list[Source](), [source]
     while fresh:
-        fresh = [one for one in others if any(one.ride_id == new.ride_id or _are_same(one, new) for new in fresh)]
-        others = [one for one in others if one not in fresh]
+        ride_ids = {other.ride_id for one in fresh for other in _during(one) if _are_same(one, other)}
+        ride_ids |= {one.ride_id for one in fresh if one.pk}
+        fresh = list(Source.objects.filter(ride_id__in=ride_ids - {one.ride_id for one in cluster}))
         cluster += fresh
-    return list(Source.objects.filter(ride_id__in={one.ride_id for one in cluster}))
+    return cluster
 
 
 def _regroup(

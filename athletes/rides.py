@@ -50,7 +50,7 @@ def follow_edit(ride: Ride) -> None:
     vars(ride).update(
         {field.attname: getattr(stored, field.attname) for field in Ride._meta.fields if not field.editable}
     )
-    if ride.start_time != stored.start_time:
-        sources.update(start_time=F("start_time") + (ride.start_time - stored.start_time))
+    if shift := ride.start_time - stored.start_time:
+        sources.update(start_time=F("start_time") + shift, end_time=F("end_time") + shift)
     if (ride.use_heart_rate, ride.use_power) != (stored.use_heart_rate, stored.use_power):
         adopt(ride, sources.get(samples_file=ride.samples_name)).save()

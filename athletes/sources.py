@@ -50,6 +50,7 @@ def read_sources(upload: Upload, member: Member, content: Content) -> Iterator[t
             fingerprint=identity.hexdigest(),
             shares_original=len(recordings) > 1,
             start_time=start_time + timedelta(seconds=first_s),
+            end_time=start_time + timedelta(seconds=first_s + int(samples.time_s[-1]) + 1),
             has_own_clock=has_own_clock,
             spans_s=_spans_s(samples),
             richness=_richness(recording, samples),

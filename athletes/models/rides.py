@@ -17,6 +17,8 @@ from athletes.recordings.samples import RIDE_CHANNELS, Samples
 from pulseline import files
 from pulseline.teams.scoping import TeamModel
 
+# Of the bytes in `RideCurves`
+CURVES_VERSION = 1
 FUTURE_WARNING = "The ride is dated in the future. Edit its start time."
 
 
@@ -119,6 +121,7 @@ class Source(Recorded):
     ride = models.ForeignKey(Ride, models.CASCADE, related_name="sources")
     shares_original = models.BooleanField(editable=False)
     start_time = models.DateTimeField(editable=False)
+    end_time = models.DateTimeField(editable=False)
     has_own_clock = models.BooleanField(editable=False)
     # Pairs of seconds from the start, between which it recorded
     spans_s = models.JSONField(editable=False)
@@ -149,6 +152,7 @@ class RideCurves(TeamModel):
     """What the figures across rides need of one ride, whatever the thresholds."""
 
     ride = models.OneToOneField(Ride, models.CASCADE, primary_key=True, related_name="curves")
+    version = models.PositiveSmallIntegerField(default=CURVES_VERSION)
     best_20_min_bpm = models.FloatField(null=True)
     best_30_s_bpm = models.FloatField(null=True)
     # As `bests.dump_curves` and `zones.dump_distribution` give them; empty without the sensor

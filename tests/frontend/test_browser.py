@@ -57,8 +57,8 @@ def test_a_dropped_folder_leads_to_a_new_threshold_and_the_ride_of_a_best(server
     sign_in(server, page)
     athlete = server.api("POST", "athletes/", json={"name": "Rider", "ftp_w": 200})["id"]
     (folder := tmp_path / "export" / "activities").mkdir(parents=True)
-    for day in range(120):
-        (folder / f"{day}.fit").write_bytes(files.fit_ride(range(day * 86_400, day * 86_400 + 9)))
+    for number in range(120):
+        (folder / f"{number}.fit").write_bytes(files.fit_ride(range(number * 999, number * 999 + 9)))
     (folder / "test.csv").write_bytes(files.steady((1200, 300, None), start=datetime.now(UTC) - timedelta(days=2)))
     (folder.parent / "activities.csv").write_text(f"1,x,{MARKUP},Ride,activities/test.csv")
     (tmp_path / "empty.fit").touch()
