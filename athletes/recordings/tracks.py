@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -220,6 +221,7 @@ def _refuse_time(text: str, problem: str) -> UnreadableError:
     return UnreadableError(f"The time '{text[:40]}' {problem}")
 
 
+@lru_cache(maxsize=1024)
 def _local_name(tag: Any) -> str:
     """An entity reference has a function for its tag."""
     return str(tag).rpartition("}")[2].rpartition(":")[2]

@@ -74,7 +74,7 @@ def test_a_dropped_folder_leads_to_a_new_threshold_and_the_ride_of_a_best(server
     server.settle()
     page.reload()
     expect(page.locator(".js-plotly-plot")).to_have_count(3)
-    page.locator("[data-figure*=power-curve] .js-line").click(force=True)
+    page.locator("[data-figure*=power-curve] .lines .js-line").click(force=True)
     expect(page.get_by_role("heading", name=MARKUP)).to_be_visible()
 
 
