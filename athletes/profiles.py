@@ -52,10 +52,11 @@ class Series:
     def __init__(self) -> None:
         self.dates: list[date] = []
         self.values: list[Any] = []
+        self.covers_earlier = False
 
-    def on(self, day: date, *, covers_earlier: bool = True) -> Any:
+    def on(self, day: date) -> Any:
         passed = bisect(self.dates, day)
-        return self.values[max(passed - 1, 0)] if passed or (covers_earlier and self.dates) else None
+        return self.values[max(passed - 1, 0)] if passed or self.covers_earlier else None
 
 
 class History:
@@ -68,10 +69,13 @@ class History:
     def of(cls, athlete: Athlete) -> "History":
         return histories([athlete.pk])[athlete.pk]
 
-    def add(self, sport: str | None, name: str, day: date, value: Any) -> None:
+    def add(self, sport: str | None, name: str, day: date, value: Any, covers_earlier: bool = True) -> None:
         if value is not None:
-            self._series[sport, name].dates.append(day)
-            self._series[sport, name].values.append(value)
+            series = self._series[sport, name]
+            if not series.dates:
+                series.covers_earlier = covers_earlier
+            series.dates.append(day)
+            series.values.append(value)
             self._changes.insert(bisect(self._changes, day), day)
 
     def dates_given(self, sport: str, name: str) -> list[date]:
@@ -113,7 +117,7 @@ class History:
         threshold: float | None,
         estimated: bool,
     ) -> Zones:
-        chosen = self._series[sport, sensor].on(day, covers_earlier=False) or DEFAULT_SCHEME
+        chosen = self._series[sport, sensor].on(day) or DEFAULT_SCHEME
         if isinstance(chosen, list):
             return Zones(OWN_ZONES, chosen, tuple(str(number + 1) for number in range(len(chosen) + 1)))
         return Zones(chosen, schemes[chosen].bounds(threshold) if threshold else None, schemes[chosen].names, estimated)
@@ -138,10 +142,11 @@ def histories(athlete_ids: Collection[int], since: date = date.min) -> dict[int,
         found[row["athlete_id"]].add(None, "weight_kg", row["date"], row["weight_kg"])
     for row in rows(Threshold):
         for name in Threshold.VALUES:
-            found[row["athlete_id"]].add(row["sport"], name, row["date"], row[name])
+            found[row["athlete_id"]].add(row["sport"], name, row["date"], row[name], row["covers_earlier"])
     for row in rows(ZoneSet):
-        found[row["athlete_id"]].add(row["sport"], "power", row["date"], row["power_scheme"] or row["power_zones_w"])
-        found[row["athlete_id"]].add(row["sport"], "hr", row["date"], row["hr_scheme"] or row["hr_zones_bpm"])
+        chosen = {"power": row["power_scheme"] or row["power_zones_w"], "hr": row["hr_scheme"] or row["hr_zones_bpm"]}
+        for sensor, zones in chosen.items():
+            found[row["athlete_id"]].add(row["sport"], sensor, row["date"], zones, covers_earlier=False)
     for row in rows(Estimate, Q(until=None) | Q(until__gt=since)):
         found[row["athlete_id"]].add(row["sport"], "estimates", row["date"], row["values"])
     return found

@@ -10,7 +10,7 @@ from athletes.duplicates import Arrival
 from athletes.models import Source, Upload
 from athletes.recordings.archives import Content, Member
 from athletes.recordings.catalogues import start_in_name
-from athletes.recordings.cleaning import clean
+from athletes.recordings.cleaning import CLOCK_JUMP_S, clean
 from athletes.recordings.clock import start_at
 from athletes.recordings.columnar import dump_samples
 from athletes.recordings.readers import read_rides
@@ -19,7 +19,6 @@ from athletes.recordings.sports import is_indoor, sport_of
 from athletes.rides import Measured
 from athletes.uploads import file_label, printable
 
-CLOCK_JUMP_S = 24 * 3600
 MAX_LAPS = 500
 # What a second of each channel adds to a recording's worth, beyond the 1 that any second has
 WORTH = {"power_w": 5, "heart_rate_bpm": 3, "latitude_deg": 1, "cadence_rpm": 0.5}

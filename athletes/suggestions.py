@@ -60,7 +60,8 @@ def decide(suggestion: Suggestion, decision: str) -> None:
         raise ValidationError(f"This suggestion has already been {suggestion.decision}.")
     if decision == Suggestion.Decision.ACCEPTED:
         key = {"athlete": suggestion.athlete, "date": suggestion.date, "sport": suggestion.sport}
-        services.edit(Threshold.objects.filter(**key).first() or Threshold(**key), {suggestion.name: suggestion.value})
+        threshold = Threshold.objects.filter(**key).first() or Threshold(**key, covers_earlier=False)
+        services.edit(threshold, {suggestion.name: suggestion.value})
     suggestion.decision = decision
     suggestion.settled_ride_id = Ride.objects.filter(athlete=suggestion.athlete).aggregate(last=Max("pk"))["last"]
     suggestion.save()

@@ -61,7 +61,7 @@ class WeightForm(forms.ModelForm):
 class ThresholdForm(forms.ModelForm):
     class Meta:
         model = Threshold
-        fields = ["date", "sport", *Threshold.VALUES]
+        fields = ["date", "sport", *Threshold.VALUES, "covers_earlier"]
         widgets = {"date": date_input()}
 
 

@@ -119,7 +119,7 @@ class WeightSerializer(serializers.ModelSerializer):
 class ThresholdSerializer(serializers.ModelSerializer):
     class Meta:
         model = Threshold
-        fields = ["id", "athlete_id", "date", "sport", *Threshold.VALUES]
+        fields = ["id", "athlete_id", "date", "sport", *Threshold.VALUES, "covers_earlier"]
 
 
 class ZoneSetSerializer(serializers.ModelSerializer):

@@ -717,6 +717,14 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "covers_earlier",
+                    models.BooleanField(
+                        default=True,
+                        help_text="Where no earlier value is given. Otherwise they use estimates.",
+                        verbose_name="also for earlier rides",
+                    ),
+                ),
+                (
                     "athlete",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE, related_name="+", to="athletes.athlete"

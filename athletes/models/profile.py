@@ -27,7 +27,7 @@ class Weight(AthleteRow):
 
 
 class Threshold(AthleteRow):
-    """Each value holds from its date until a later row gives another; the earliest also covers what came before."""
+    """Each value holds from its date until a later row gives another."""
 
     VALUES = tuple(PLAUSIBLE)
 
@@ -39,6 +39,11 @@ class Threshold(AthleteRow):
     max_hr_bpm = threshold_field("max_hr_bpm", "maximum HR (bpm)")
     critical_power_w = threshold_field("critical_power_w", "critical power (W)")
     w_prime_j = threshold_field("w_prime_j", "W′ (J)")
+    covers_earlier = models.BooleanField(
+        "also for earlier rides",
+        default=True,
+        help_text="Where no earlier value is given. Otherwise they use estimates.",
+    )
 
     class Meta(AthleteRow.Meta):
         ordering = ["-date"]

@@ -30,6 +30,7 @@ HUMAN_LIMITS_W = {15: 2200, 60: 1250, 600: 750}
 BRIDGED_GAP_S = 25
 # Sensors that write records of their own are out of order by less than this.
 CLOCK_STEP_S = 10
+CLOCK_JUMP_S, STRAY_RECORDS = 24 * 3600, 3
 MAX_RECORDED_S = 72 * 3600
 MAX_TIME_S = 2**31 - 1
 EARTH_RADIUS_M = 6_371_000
@@ -39,6 +40,7 @@ def clean(recording: Recording) -> Samples:
     timed = np.abs(recording.time_s) <= MAX_TIME_S
     if not timed.any():
         raise UnreadableError("There are no samples with a time.")
+    timed[timed] = ~_has_stray_clock(recording.time_s[timed])
     clock_s = recording.time_s[timed]
     if "distance_m" in recording.channels:
         clock_s = _without_steps_back(clock_s, recording.channels["distance_m"][timed])
@@ -70,6 +72,14 @@ def clean(recording: Recording) -> Samples:
     if POSITION_CHANNELS.keys() <= channels.keys() and not channels.keys() & {"distance_m", "speed_m_s"}:
         channels["distance_m"] = _travelled_m(channels["latitude_deg"], channels["longitude_deg"])
     return Samples(time_s, channels, {name: count_s for name, count_s in masked_s.items() if count_s})
+
+
+def _has_stray_clock(clock_s: Floats) -> Flags:
+    """A handful of records that lie days away from all the others were stamped wrongly."""
+    if len(clock_s) < 10 * STRAY_RECORDS or np.ptp(clock_s) <= CLOCK_JUMP_S:
+        return np.zeros(len(clock_s), bool)
+    first_s, last_s = np.sort(clock_s)[[STRAY_RECORDS, -STRAY_RECORDS - 1]]
+    return (clock_s < first_s - CLOCK_JUMP_S) | (clock_s > last_s + CLOCK_JUMP_S)
 
 
 def _without_steps_back(clock_s: Floats, distance_m: Floats) -> Floats:

@@ -30,7 +30,7 @@ ZONE_COLOURS = {
     count: [ZONE_SCALE[round(zone * MAX_ZONE_BOUNDS / (count - 1))] for zone in range(count)]
     for count in range(2, MAX_ZONE_BOUNDS + 2)
 }
-TICKS_S = (1, 10, 60, 300, 1200, 3600, 14_400)
+TICKS_S = (1, 10, 60, 600, 3600, 21_600)
 
 
 def effort_length(duration_s: int) -> str:
@@ -43,16 +43,27 @@ def fitness_figure(athlete: Athlete, period: Period, sport: str) -> Figure:
     days = trends.fitness_days(athlete, period)
     dates, whole = days["date"], {"yhoverformat": ".0f"}
     traces = [
-        {"name": "Load", "type": "bar", "x": dates, "y": days["load"], "marker": {"color": f"{POWER}66"}, **whole},
-        line("Fatigue", dates, days["fatigue"], HEART, dash="dot", **whole),
+        {
+            "name": "Load",
+            "type": "bar",
+            "x": dates,
+            "y": days["load"],
+            "marker": {"color": POWER},
+            "yaxis": "y3",
+            **whole,
+        },
         line("Fitness", dates, days["fitness"], MODEL, fill="tozeroy", fillcolor=f"{MODEL}22", **whole),
+        line("Fatigue", dates, days["fatigue"], HEART, dash="dot", **whole),
         line("Form", dates, days["form"], OXYGEN, yaxis="y2", **whole),
         line("Ramp", dates, days["ramp"], POWER, dash="dash", yaxis="y2", yhoverformat=".1f"),
     ]
-    lower = {"domain": [0, 0.3], "title": {"text": "form, ramp"}, "zeroline": True}
-    return figure(
-        traces, None, "load a day", xaxis={**DATE_AXIS, "anchor": "y2"}, yaxis={"domain": [0.36, 1]}, yaxis2=lower
-    )
+    axes = {
+        "xaxis": {**DATE_AXIS, "anchor": "y3"},
+        "yaxis": {"domain": [0.52, 1]},
+        "yaxis2": {"domain": [0.22, 0.47], "title": {"text": "form"}, "zeroline": True},
+        "yaxis3": {"domain": [0, 0.17], "title": {"text": "load"}},
+    }
+    return figure(traces, None, "fitness", hoversubplots="axis", **axes)
 
 
 def power_curve_figure(athlete: Athlete, period: Period, sport: str) -> Figure:

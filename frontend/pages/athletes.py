@@ -63,6 +63,7 @@ def athlete_page(request: PageRequest, pk: int) -> HttpResponse:
         "has_ao20": RideOxygen.objects.filter(ride__athlete=athlete, peak_ao20_ml_min__isnull=False).exists(),
         "lab_tests": list(LabTest.objects.filter(athlete=athlete)),
         "rides": shown,
+        "has_estimated_load": any(vars(ride)["metrics"].load_is_estimated for ride in shown),
     }
     return render(request, "pages/athlete.html", context)
 

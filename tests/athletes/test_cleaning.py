@@ -114,3 +114,10 @@ def test_a_clock_that_is_set_back_does_not_fold_the_ride_onto_itself():
 def test_a_position_without_a_fix_adds_no_distance():
     samples = samples_of(range(4), latitude_deg=[0, 50, 0, 50.001], longitude_deg=[0, 8, 0, 8])
     assert np.nanmax(samples["distance_m"]) == pytest.approx(111.2, abs=0.1)
+
+
+def test_a_stray_first_or_last_time_is_dropped():
+    assert samples_of([0, *range(10**6, 10**6 + 60), 10**8], power_w=np.ones(62)).time_s[[0, -1]].tolist() == [
+        10**6,
+        10**6 + 59,
+    ]

@@ -159,6 +159,12 @@ def test_an_athlete_without_thresholds_gets_dated_estimates_until_one_is_given(a
     assert figures(api, old, *names) == (285, False, False)
 
 
+def test_accepting_a_first_threshold_leaves_earlier_rides_their_estimates(api, athlete):
+    old, new = add(api, athlete, 400, (1200, 200, None)), add(api, athlete, 1, (1200, 300, None))
+    api.call("post", f"suggestions/{open_suggestions(api, athlete)[0]['id']}/accept/", status=200)
+    assert [figures(api, ride, "ftp_w", "ftp_is_estimated") for ride in (old, new)] == [(190, True), (285, False)]
+
+
 def test_a_suggestion_changes_nothing_until_it_is_accepted(api, athlete):
     api.create(f"athletes/{athlete}/thresholds/", date="2020-01-01", ftp_w=250)
     before, test = add(api, athlete, 9, (1200, 265, None)), add(api, athlete, 5, (1200, 300, None))
