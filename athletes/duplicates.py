@@ -6,6 +6,7 @@ from datetime import timedelta
 from enum import Enum, auto
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.db.models import Q
 
 from athletes import services
@@ -18,6 +19,7 @@ from pulseline.teams.locking import team_transaction
 SAME_SHARE = 0.5
 # Two recordings of one ride start no further apart than a ride can last.
 REACH = timedelta(days=3)
+NOTABLE_LOSS_S = 600
 
 
 class Placed(Enum):
@@ -63,16 +65,29 @@ def place(upload: Upload, arrivals: Sequence[Arrival]) -> None:
 def prefer(source: Source) -> None:
     """Use this recording, though another is richer."""
     services.reload(source)
-    Source.objects.filter(ride_id=source.ride_id).update(preferred=Q(pk=source.pk))
-    cluster = _cluster(source)
-    _regroup(cluster, before=list(cluster))
+    rivals = [one.pk for one in _cluster(source) if one.ride_id == source.ride_id or _are_same(one, source)]
+    Source.objects.filter(pk__in=rivals).update(preferred=Q(pk=source.pk))
+    _regroup(cluster := _cluster(source), before=cluster)
+    source.refresh_from_db()
+
+
+@team_transaction()
+def separate(source: Source) -> None:
+    """Make this recording a ride of its own, as when its clock was wrong or it is someone else's."""
+    services.reload(source)
+    if source.in_use:
+        raise ValidationError("The ride uses this recording. Use another first.")
+    Source.objects.filter(pk=source.pk).update(is_matched=False, preferred=False)
+    _regroup(cluster := _cluster(source), before=cluster)
     source.refresh_from_db()
 
 
 def _add_rides(upload: Upload, arrivals: Sequence[Arrival]) -> None:
     curves = []
     for arrival in arrivals:
-        arrival.source.ride = Ride(athlete=upload.athlete, upload=upload, **_description([arrival.source]))
+        arrival.source.ride = Ride(
+            athlete=upload.athlete, upload=upload, notes=arrival.source.notes, **_description([arrival.source])
+        )
         curves.append(adopt(arrival.source.ride, arrival.source, arrival.measured))
     rides = Ride.objects.bulk_create(arrival.source.ride for arrival in arrivals)
     Source.objects.bulk_create(arrival.source for arrival in arrivals)
@@ -137,6 +152,7 @@ def _regroup(
                 setattr(ride, name, value)
         is_replaced = ride.samples_name != leader.samples_file.name
         curves = adopt(ride, leader, (measured or {}).get(leader.fingerprint)) if is_replaced else None
+        ride.notes = _notes(group, groups)
         ride.save()
         if curves:
             curves.save()
@@ -151,17 +167,30 @@ def _regroup(
 
 
 def _groups(sources: Iterable[Source]) -> list[list[Source]]:
-    """Each is one ride, its leader first. A source leads unless it overlaps a richer leader."""
-    groups: list[list[Source]] = []
-    followers = []
-    for source in _ranked(sources):
-        if any(_are_same(source, group[0]) for group in groups):
-            followers.append(source)
-        else:
-            groups.append([source])
-    for source in followers:
-        max(groups, key=lambda group: _overlap_s(source, group[0])).append(source)
+    """Each is one ride, its leader first. No two leaders overlap."""
+    ranked = _ranked(sources)
+    # Two parts with power may be worth more together than a whole without, though each alone is worth less.
+    densest = sorted(ranked, key=lambda one: (one.preferred, one.richness / _recorded_s(one)), reverse=True)
+    leaders = max(_leaders(ranked), _leaders(densest), key=lambda chosen: sum(one.richness for one in chosen))
+    groups = [[leader] for leader in leaders]
+    for source in ranked:
+        if source not in leaders:
+            max(groups, key=lambda group: _overlap_s(source, group[0])).append(source)
     return groups
+
+
+def _leaders(ordered: Iterable[Source]) -> list[Source]:
+    leaders: list[Source] = []
+    for source in ordered:
+        if not any(_are_same(source, leader) for leader in leaders):
+            leaders.append(source)
+    return leaders
+
+
+def _notes(group: Sequence[Source], groups: Sequence[Sequence[Source]]) -> list[str]:
+    missed_s = max(_recorded_s(one) - sum(_overlap_s(one, other[0]) for other in groups) for one in group)
+    longer = f"Another recording of this ride has {missed_s // 60:.0f} minutes more, which are not counted. See Files."
+    return group[0].notes + [longer] * (len(group) > 1 and missed_s > NOTABLE_LOSS_S)
 
 
 def _ranked(sources: Iterable[Source]) -> list[Source]:
@@ -193,13 +222,16 @@ def _inherit(ride: Ride, merged: Ride, described: Mapping[str, Any]) -> None:
 def _are_same(one: Source, other: Source) -> bool:
     if not (overlap_s := _overlap_s(one, other)):
         return False
-    return overlap_s >= SAME_SHARE * min(sum(end - first for first, end in each.spans_s) for each in (one, other))
+    return overlap_s >= SAME_SHARE * min(_recorded_s(one), _recorded_s(other))
+
+
+def _recorded_s(source: Source) -> int:
+    return sum(end - first for first, end in source.spans_s)
 
 
 def _overlap_s(one: Source, other: Source) -> float:
-    """A start that was typed for a whole upload says nothing about two of its files."""
     lead = other.start_time - one.start_time
-    if abs(lead) > REACH or not (one.has_own_clock and other.has_own_clock):
+    if abs(lead) > REACH or not (one.is_matched and other.is_matched):
         return 0
     lead_s = lead.total_seconds()
     return sum(

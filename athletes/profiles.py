@@ -78,8 +78,11 @@ class History:
             series.values.append(value)
             self._changes.insert(bisect(self._changes, day), day)
 
-    def dates_given(self, sport: str, name: str) -> list[date]:
-        return self._series[sport, name].dates
+    def changed_on(self, day: date, sport: str, name: str) -> date:
+        """Since when the value in force on that day has held."""
+        series = self._series[sport, name]
+        passed = bisect(series.dates, day)
+        return series.dates[passed - 1] if passed > series.covers_earlier else date.min
 
     def on(self, day: date, sport: str = ModelledSport.CYCLING) -> Profile:
         if (key := (sport, bisect(self._changes, day))) not in self._profiles:

@@ -9,7 +9,7 @@ from athletes.metrics.critical_power import w_prime_balance_j
 from athletes.metrics.load import Heart, effort_load, power_load
 from athletes.metrics.zones import zone_seconds
 from athletes.models import Athlete, Ride, RideCurves
-from athletes.profiles import HEART_RATES, Profile, Zones
+from athletes.profiles import HEART_RATES, HIGHEST_THRESHOLD_SHARE, Profile, Zones
 from athletes.recordings.samples import Floats, Samples
 
 # What `load_of` reads from a ride
@@ -117,11 +117,12 @@ def _zone_times(distribution: Any, zones: Zones) -> list[ZoneTime] | None:
 
 
 def _heart(athlete: Athlete, profile: Profile) -> Heart | None:
-    """None also where values from different dates are out of order."""
     resting_bpm, threshold_bpm, max_bpm = (getattr(profile, name) or 0 for name in HEART_RATES)
-    return (
-        Heart(resting_bpm, threshold_bpm, max_bpm, athlete.sex) if 0 < resting_bpm < threshold_bpm < max_bpm else None
-    )
+    if not 0 < resting_bpm < threshold_bpm:
+        return None
+    # A new threshold may have overtaken a maximum from another date or sport.
+    max_bpm = max_bpm if max_bpm > threshold_bpm else threshold_bpm / HIGHEST_THRESHOLD_SHARE
+    return Heart(resting_bpm, threshold_bpm, max_bpm, athlete.sex)
 
 
 def _ratio(numerator: float | None, denominator: float | None) -> float | None:

@@ -33,7 +33,7 @@ class Measured:
 def adopt(ride: Ride, source: Source, measured: Measured | None = None) -> RideCurves:
     """Make the source the one in use. The caller saves the ride, then the curves that are returned."""
     ride.samples_name, ride.start_time = str(source.samples_file.name), source.start_time
-    ride.lap_starts_s, ride.notes = source.lap_starts_s, source.notes
+    ride.lap_starts_s = source.lap_starts_s
     if not (measured and ride.use_heart_rate and ride.use_power):
         measured = Measured.of(ride.samples())
     vars(ride).update(measured.figures, revision=ride.revision + 1)

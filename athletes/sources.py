@@ -31,7 +31,7 @@ def read_sources(upload: Upload, member: Member, content: Content) -> Iterator[t
     recordings, digest = read_rides(content.plain, upload.athlete.zone), hashlib.sha256(content.plain)
     for leg, recording in enumerate(recordings):
         try:
-            start_time, has_own_clock = _start(upload, member, recording)
+            start_time, start_key = _start(upload, member, recording)
             samples = clean(recording)
             if not samples.channels:
                 raise UnreadableError("The file has times but no plausible sensor readings.")
@@ -39,7 +39,7 @@ def read_sources(upload: Upload, member: Member, content: Content) -> Iterator[t
             yield error
             continue
         # The same undated file can be a workout that was ridden again on another day.
-        (identity := digest.copy()).update(f"{leg} {'' if recording.start else start_time.timestamp()}".encode())
+        (identity := digest.copy()).update(f"{leg} {start_key}".encode())
         first_s = int(samples.time_s[0])
         samples = Samples(samples.time_s - first_s, samples.channels, samples.masked_s)
         sport = recording.sport or (sport_of(member.sport_label) if len(recordings) == 1 else None)
@@ -50,7 +50,7 @@ def read_sources(upload: Upload, member: Member, content: Content) -> Iterator[t
             shares_original=len(recordings) > 1,
             start_time=start_time + timedelta(seconds=first_s),
             end_time=start_time + timedelta(seconds=first_s + int(samples.time_s[-1]) + 1),
-            has_own_clock=has_own_clock,
+            is_matched=not isinstance(start_key, float),
             spans_s=_spans_s(samples),
             richness=_richness(recording, samples),
             title=printable(member.title or recording.title)[:200],
@@ -64,16 +64,17 @@ def read_sources(upload: Upload, member: Member, content: Content) -> Iterator[t
         yield Arrival(source, Measured.of(samples)), dump_samples(samples)
 
 
-def _start(upload: Upload, member: Member, recording: Recording) -> tuple[datetime, bool]:
-    """And whether that start is the file's own."""
-    listed = member.start_epoch_s and start_at(member.start_epoch_s)
+def _start(upload: Upload, member: Member, recording: Recording) -> tuple[datetime, str | float]:
+    """And what says so outside the file, whatever the athlete's time zone: the time in its name, or a typed one."""
+    if recording.start:
+        return recording.start, ""
     # A start that was typed for a single file is meant for it, whatever its name says.
     named = None if upload.start_time and member.offset is None else start_in_name(member.name, upload.athlete.zone)
-    if own := recording.start or listed or named:
-        return own, True
+    if named:
+        return start_at(member.start_epoch_s) if member.start_epoch_s else named, f"{named:%Y%m%d%H%M%S}"
     if upload.start_time is None:
         raise UnreadableError("The file has no date. Upload it again and give its start time.")
-    return upload.start_time, False
+    return upload.start_time, upload.start_time.timestamp()
 
 
 def _spans_s(samples: Samples) -> list[list[int]]:

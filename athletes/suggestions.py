@@ -37,9 +37,8 @@ def suggest(athlete: Athlete, history: History, efforts: Efforts) -> Iterator[di
     decided = Suggestion.objects.filter(athlete=athlete, sport=efforts.sport).exclude(decision=None).order_by()
     settled = dict(decided.values_list("name").annotate(Max("settled_ride_id")))
     for name, values in efforts.shown.items():
-        dates = [day for day in history.dates_given(efforts.sport, name) if day <= today]
         # Whoever changed a value knew the rides before it. A first value is often a guess.
-        since = max(today - RECENT, dates[-1] if len(dates) > 1 else date.min)
+        since = max(today - RECENT, history.changed_on(today, efforts.sport, name))
         candidates = np.where((days >= since) & (ride_ids > (settled.get(name) or 0)), values, 0)
         best, given = int(candidates.argmax()), profile.given(name)
         if candidates[best] >= (given * MARGINS[name] if given else getattr(profile, name) or np.inf):
@@ -48,7 +47,7 @@ def suggest(athlete: Athlete, history: History, efforts: Efforts) -> Iterator[di
                 "name": name,
                 "value": float(candidates[best]),
                 "current_value": given,
-                "date": max([efforts.days[best], *dates[-1:]]),
+                "date": efforts.days[best],
                 "ride_id": efforts.ride_ids[best],
             }
 
@@ -59,10 +58,24 @@ def decide(suggestion: Suggestion, decision: str) -> None:
     if suggestion.decision:
         raise ValidationError(f"This suggestion has already been {suggestion.decision}.")
     if decision == Suggestion.Decision.ACCEPTED:
-        key = {"athlete": suggestion.athlete, "date": suggestion.date, "sport": suggestion.sport}
-        threshold = Threshold.objects.filter(**key).first() or Threshold(**key, covers_earlier=False)
-        services.edit(threshold, {suggestion.name: suggestion.value})
+        _accept(suggestion)
     suggestion.decision = decision
     suggestion.settled_ride_id = Ride.objects.filter(athlete=suggestion.athlete).aggregate(last=Max("pk"))["last"]
     suggestion.save()
     services.record(suggestion, "saved")
+
+
+def _accept(suggestion: Suggestion) -> None:
+    name, key = suggestion.name, {"athlete": suggestion.athlete, "sport": suggestion.sport}
+    rows = Threshold.objects.filter(**key).order_by("date")
+    first = rows.exclude(**{name: None}).first()
+    # A first value is dated when it was typed, which may be after this ride. It stays for the rides before.
+    if first and first.covers_earlier and suggestion.date <= first.date <= suggestion.athlete.local_date():
+        before = min(rows[0].date, suggestion.date) - timedelta(days=1)
+        services.save(Threshold(**key, date=before, **{name: getattr(first, name)}))
+        setattr(first, name, None)
+        (services.save if any(getattr(first, other) for other in Threshold.VALUES) else services.delete)(first)
+    threshold = rows.filter(date=suggestion.date).first() or Threshold(
+        **key, date=suggestion.date, covers_earlier=False
+    )
+    services.edit(threshold, {name: suggestion.value})

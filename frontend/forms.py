@@ -100,6 +100,11 @@ class RideForm(forms.ModelForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["sport"] = forms.ChoiceField(choices=sport_choices(self.instance.sport))
+        self.fields["start_time"].show_hidden_initial = True
+        # An untouched start is left alone: a richer file may have moved it, or it may lie in an hour lived twice.
+        shown, sent = (self.data.get(key, "").replace(" ", "T") + ":00" for key in ("initial-start_time", "start_time"))
+        if self.is_bound and self.instance.pk and shown[:19] == sent[:19]:
+            del self.fields["start_time"]
 
 
 class DurationField(forms.CharField):

@@ -3,6 +3,7 @@ from allauth.account.decorators import secure_admin_login
 from django.contrib import admin
 from django.urls import URLPattern, URLResolver, include, path
 
+from athletes import duplicates
 from athletes.models import AthleteRow, LabTest, Ride, Threshold, Upload, Weight, ZoneSet
 from frontend import api, forms, health, schema
 from frontend.pages import athletes, editing, lab_tests, rides, team, training, uploads
@@ -51,7 +52,8 @@ urlpatterns = [
     path("athletes/<int:pk>/starting-fitness/edit/", editing.edit_starting_fitness, name="starting-fitness"),
     path("suggestions/<int:pk>/decide/", training.decide, name="suggestion-decide"),
     path("uploads/<int:pk>/", uploads.upload_page, name="upload"),
-    path("sources/<int:pk>/use/", rides.use_source, name="source-use"),
+    path("sources/<int:pk>/use/", rides.change_source, {"change": duplicates.prefer}, name="source-use"),
+    path("sources/<int:pk>/separate/", rides.change_source, {"change": duplicates.separate}, name="source-separate"),
     path("athletes/<int:pk>/lab-tests/new/", lab_tests.add_lab_test, name="labtest-add"),
     path("rides/<int:pk>/", rides.ride_page, name="ride"),
     path("rides/<int:pk>/charts/<slug:name>/", rides.ride_chart, name="ride-chart"),

@@ -1,7 +1,9 @@
 """Coverage-guided fuzzing of everything between an upload's bytes and a ride's figures. Any other error is a crash.
 
 pip install atheris
-python -m tests.fuzz_readers FOLDER_OF_SEED_FILES -max_total_time=600 -max_len=8192 -timeout=5
+python -m tests.fuzz_readers FOLDER_OF_SEED_FILES -max_total_time=600 -max_len=8192 -timeout=5 -rss_limit_mb=8000
+
+The high memory limit is for atheris itself, which keeps a few KB per run.
 """
 
 import io

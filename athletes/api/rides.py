@@ -141,3 +141,13 @@ class UseSource(RowView):
         """Makes the ride use this recording, though another is richer."""
         duplicates.prefer(self.row)
         return Response(SourceSerializer(self.row).data)
+
+
+class SeparateSource(RowView):
+    model, serializer_class = Source, SourceSerializer
+
+    @extend_schema(request=None)
+    def post(self, request: Request, pk: int) -> Response:
+        """Makes this recording a ride of its own, for good."""
+        duplicates.separate(self.row)
+        return Response(SourceSerializer(self.row).data)

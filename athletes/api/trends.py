@@ -11,6 +11,7 @@ from athletes import suggestions, trends
 from athletes.api.base import AthleteView, ComputedList, RowList, RowView
 from athletes.models import ModelledSport, Suggestion
 from athletes.models.validators import sport_name, validate_day
+from pulseline.api.export import JSON_OR_CSV
 
 
 class PeriodSerializer(serializers.Serializer):
@@ -79,7 +80,7 @@ class CriticalPowerSerializer(serializers.Serializer):
 
 
 class CriticalPower(AthleteView):
-    serializer_class = CriticalPowerSerializer
+    serializer_class, renderer_classes = CriticalPowerSerializer, JSON_OR_CSV
 
     @extend_schema(parameters=[SportPeriodSerializer])
     def get(self, request: Request, pk: int) -> Response:

@@ -29,6 +29,7 @@ urlpatterns = [
     path("rides/<int:pk>/original/", files.RideOriginal.as_view()),
     path("sources/<int:pk>/original/", files.SourceOriginal.as_view(), name="source-original"),
     path("sources/<int:pk>/use/", rides.UseSource.as_view()),
+    path("sources/<int:pk>/separate/", rides.SeparateSource.as_view()),
     path("lab-tests/<int:pk>/original/", files.LabTestOriginal.as_view(), name="lab-test-original"),
     path("jobs/<int:pk>/retry/", jobs.JobRetry.as_view()),
     path("members/", team.MemberList.as_view()),

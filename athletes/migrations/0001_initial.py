@@ -597,7 +597,7 @@ class Migration(migrations.Migration):
                 ("shares_original", models.BooleanField(editable=False)),
                 ("start_time", models.DateTimeField(editable=False)),
                 ("end_time", models.DateTimeField(editable=False)),
-                ("has_own_clock", models.BooleanField(editable=False)),
+                ("is_matched", models.BooleanField(editable=False)),
                 ("spans_s", models.JSONField(editable=False)),
                 ("richness", models.FloatField(editable=False)),
                 ("preferred", models.BooleanField(default=False, editable=False)),

@@ -122,7 +122,8 @@ class Source(Recorded):
     shares_original = models.BooleanField(editable=False)
     start_time = models.DateTimeField(editable=False)
     end_time = models.DateTimeField(editable=False)
-    has_own_clock = models.BooleanField(editable=False)
+    # Whether it may be matched by time: a start typed for a whole upload says nothing about two of its files
+    is_matched = models.BooleanField(editable=False)
     # Pairs of seconds from the start, between which it recorded
     spans_s = models.JSONField(editable=False)
     richness = models.FloatField(editable=False)

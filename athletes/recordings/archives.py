@@ -23,6 +23,7 @@ MAX_FILES = 100_000
 MAX_DIRECTORY_BYTES = 24 * 2**20
 MAX_UNPACKED_BYTES = 50 * 2**30
 MAX_DEPTH = 5
+MAX_CATALOGUES = 10
 # The wordiest XML packs to about a sixtieth. This holds for all layers of packing together.
 MAX_EXPANSION, SLACK_BYTES = 300, 2**16
 # Others cannot be unpacked a bounded piece at a time.
@@ -72,7 +73,7 @@ class Archive:
         self.file.seek(0)
         if self.file.read(4) not in ZIP_SIGNATURES:
             return [whole]
-        self._files_left, self._bytes_left = MAX_FILES, MAX_UNPACKED_BYTES
+        self._files_left, self._bytes_left, self._catalogues_left = MAX_FILES, MAX_UNPACKED_BYTES, MAX_CATALOGUES
         members = list(self._list_zip(self.file, replace(whole, name=""), depth=1))
         if not members:
             raise UnreadableError("The zip holds no files.")
@@ -116,7 +117,7 @@ class Archive:
             raise UnreadableError("The file is damaged inside the zip.") from error
 
     def _list_zip(self, file: IO[bytes], outer: Member, depth: int, base: int = 0) -> Iterator[Member]:
-        members, catalogues = [], []
+        members, catalogues = list[Member](), list[Catalogue]()
         for member in self._entries(file, outer, depth, base):
             if member.problem:
                 members.append(member)
@@ -124,7 +125,8 @@ class Archive:
             try:
                 with self._open(member) as opened:
                     head = opened.read(256)
-                    if read_catalogue := catalogue_reader(member.name, head):
+                    if self._catalogues_left and (read_catalogue := catalogue_reader(member.name, head)):
+                        self._catalogues_left -= 1
                         catalogues.append(read_catalogue(head + opened.read(MAX_CATALOGUE_BYTES)))
                         continue
                 members += self._list_inner(member, depth + 1) if head.startswith(ZIP_SIGNATURES) else [member]

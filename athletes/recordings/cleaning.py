@@ -28,6 +28,8 @@ SPIKE_W = 1000
 # Duration: a mean power well above anyone's best
 HUMAN_LIMITS_W = {15: 2200, 60: 1250, 600: 750}
 BRIDGED_GAP_S = 25
+# Fewer say nothing about a sensor's habit.
+SPARSE_READINGS = 30
 # Sensors that write records of their own are out of order by less than this.
 CLOCK_STEP_S = 10
 CLOCK_JUMP_S, STRAY_RECORDS = 24 * 3600, 3
@@ -61,8 +63,12 @@ def clean(recording: Recording) -> Samples:
             masked_s[name] = len(np.unique(record_of_row[(raw[timed] > 0) & ~_within(raw[timed], CHANNELS[name])]))
         if not present.any() or (name in ZERO_WHEN_ABSENT and not values[present].any()):
             continue
-        kept = slice(None) if name in ABRUPT_CHANNELS else present
-        channels[name] = _bridge(seconds[kept], values[kept], time_s, bridged_s)
+        if name not in ABRUPT_CHANNELS:
+            channels[name] = _bridge(seconds[present], values[present], time_s, bridged_s)
+        elif interval_s := _own_interval_s(seconds, present):
+            channels[name] = _bridge(seconds[present], values[present], time_s, min(2 * interval_s, bridged_s))
+        else:
+            channels[name] = _bridge(seconds, values, time_s, bridged_s)
     for name, find_faults in FAULT_FINDERS.items():
         if name in channels and (faults := find_faults(time_s, channels[name])).any():
             masked_s[name] += int(faults.sum())
@@ -72,6 +78,13 @@ def clean(recording: Recording) -> Samples:
     if POSITION_CHANNELS.keys() <= channels.keys() and not channels.keys() & {"distance_m", "speed_m_s"}:
         channels["distance_m"] = _travelled_m(channels["latitude_deg"], channels["longitude_deg"])
     return Samples(time_s, channels, {name: count_s for name, count_s in masked_s.items() if count_s})
+
+
+def _own_interval_s(seconds: Integers, present: Flags) -> float | None:
+    """That of a sensor which regularly reports less often than the device records."""
+    rows = np.flatnonzero(present)
+    is_sparse = SPARSE_READINGS <= len(rows) < len(present) and np.median(np.diff(rows)) > 1
+    return float(np.median(np.diff(seconds[rows]))) if is_sparse else None
 
 
 def _has_stray_clock(clock_s: Floats) -> Flags:

@@ -15,6 +15,7 @@ ADVICE = "Write times like 2026-05-31T09:00:00Z."
 DATE_THEN_TIME = re.compile(r"(.*?\S)(?:T|,? +)(\d{1,2}:\d\d.*)")
 # Two defaults show whether a cell left the year, month or day unsaid.
 DEFAULTS = (datetime.fromisoformat("2001-01-01"), datetime.fromisoformat("2002-03-03"))
+LONGEST_CELL = 100
 LATEST_EPOCH_S = 2**32
 
 # Makes the error for a cell and its problem
@@ -27,20 +28,23 @@ def start_at(epoch_s: float) -> datetime:
     return datetime.fromtimestamp(epoch_s, UTC)
 
 
-def epoch_seconds(cells: pa.Array, zone: tzinfo, refuse: Refuse) -> Floats:
-    """A time without an offset is read in `zone`."""
+def epoch_seconds(cells: pa.Array, zone: tzinfo, refuse: Refuse, tolerated: int = 0) -> Floats:
+    """A time without an offset is read in `zone`. Up to `tolerated` unreadable ones count as missing."""
     try:
         stamps = pc.cast(cells, pa.timestamp("us", "UTC"))
         seconds = pc.cast(stamps, pa.int64()).to_numpy(zero_copy_only=False) / 1e6
     except pa.ArrowInvalid:
-        seconds = _spelled_seconds(cells.to_pylist(), zone, refuse)
+        seconds = _spelled_seconds(cells.to_pylist(), zone, refuse, tolerated)
+    # Devices write 1970 or the year 1 while they do not know the time.
+    if (is_dated := (seconds > 0) & (seconds < LATEST_EPOCH_S)).any():
+        seconds = np.where(is_dated, seconds, np.nan)
     known = seconds[~np.isnan(seconds)]
     if len(known) > 2 * len(np.unique(known)) and not (known % 60).any():
         raise UnreadableError(f"The times have lost their seconds, as happens in a spreadsheet. {ADVICE}")
     return seconds
 
 
-def _spelled_seconds(cells: list[str | None], zone: tzinfo, refuse: Refuse) -> Floats:
+def _spelled_seconds(cells: list[str | None], zone: tzinfo, refuse: Refuse, tolerated: int) -> Floats:
     days, seconds, latest_s = dict[str, date](), [], -np.inf
     for cell in cells:
         try:
@@ -54,13 +58,15 @@ def _spelled_seconds(cells: list[str | None], zone: tzinfo, refuse: Refuse) -> F
             seconds.append(latest_s)
         except UnreadableError:
             raise
-        except (ValueError, OverflowError) as error:
-            raise refuse(cell or "", f"is not a date with a time of day. {ADVICE}") from error
+        except (ValueError, ArithmeticError) as error:
+            if (tolerated := tolerated - 1) < 0:
+                raise refuse(cell or "", f"is not a date with a time of day. {ADVICE}") from error
+            seconds.append(np.nan)
     return np.array(seconds)
 
 
 def _moment(cell: str, days: dict[str, date], refuse: Refuse) -> datetime:
-    parts = DATE_THEN_TIME.fullmatch(cell)
+    parts = len(cell) <= LONGEST_CELL and DATE_THEN_TIME.fullmatch(cell)
     if not parts:
         raise ValueError(cell)
     day, clock = parts.groups()

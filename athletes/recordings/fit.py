@@ -24,6 +24,13 @@ RECORD_FIELDS = {
 POSITION_FIELDS = {"latitude_deg": "position_lat", "longitude_deg": "position_long"}
 SEMICIRCLE_DEG = 180 / 2**31
 INDOOR_SUB_SPORTS = ("treadmill", "spin", "lap_swimming", "virtual_activity")
+# Often filed under "fitness equipment"
+SPORTS_ON_EQUIPMENT = {
+    "indoor_cycling": "cycling",
+    "spin": "cycling",
+    "treadmill": "running",
+    "indoor_rowing": "rowing",
+}
 # Their positions are in a virtual world, and their older files name no sub-sport.
 INDOOR_MAKERS = ("zwift", "tacx", "trainer_road", "the_sufferfest", "bkool", "virtualtraining")
 MAX_STRAP_BEATS = 1_000_000
@@ -63,7 +70,7 @@ def read_fit(content: bytes) -> list[Recording]:
                     time_s=stamps_s[rows] - first_s,
                     channels={name: values[rows] for name, values in channels.items()},
                     start=FIT_EPOCH + timedelta(seconds=min(first_s, 2**32)) if dated else None,
-                    sport=leg.sport,
+                    sport=SPORTS_ON_EQUIPMENT.get(leg.sub_sport or "", leg.sport),
                     timer_stops_s=None if stops_s is None else stops_s - first_s,
                     lap_starts_s=laps_s - first_s,
                     indoor=_is_indoor(leg, maker, is_still),

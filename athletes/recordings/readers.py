@@ -20,7 +20,7 @@ class Format(NamedTuple):
 FORMATS = (
     Format(is_fit, lambda content, _: read_fit(content), 64 * 2**20),
     Format(is_track_xml, read_track_xml, 256 * 2**20),
-    Format(is_ride_csv, read_ride_csv, 64 * 2**20),
+    Format(is_ride_csv, read_ride_csv, 40 * 2**20),
 )
 
 

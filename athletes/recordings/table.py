@@ -3,8 +3,9 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +16,7 @@ from athletes.recordings.samples import HEAD_BYTES, Floats, UnreadableError
 
 SEPARATORS = ",;\t|"
 HEADER_SEARCH_LINES = 50
-MAX_ROWS = 1_000_000
+MAX_ROWS, MAX_ROW_CHARACTERS = 1_000_000, 200_000
 TOTALS = pa.array(["total", "totals", "sum", "average", "mean"])
 MISSING = pa.array(["", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none"])
 
@@ -69,7 +70,7 @@ def read_table(content: bytes, known: Collection[str], also: Collection[str] = (
         return None
     number, separator = found
     *_, line, body = f"{text}\n".split("\n", number + 1)
-    header = [_column_name(cell) for cell in _rows(line, separator)[0]]
+    header = [_column_name(cell) for cell in next(rows_of(line, separator))]
     return Table(_columns(body, separator, header, {*known, *also}), separator, text)
 
 
@@ -90,9 +91,21 @@ def _column_name(cell: str) -> str:
     return "_".join(re.findall(r"[a-z0-9]+", cell.lower()))
 
 
-def _rows(text: str, separator: str) -> list[list[str]]:
+def rows_of(text: str, separator: str) -> Iterator[list[str]]:
+    """One at a time, and none without a limit, since a cell takes twenty times the memory of its text."""
+    row_start = line_end = 0
+
+    def lines() -> Iterator[str]:
+        nonlocal line_end
+        for line in re.finditer(r"[^\n]*\n|[^\n]+", text):
+            if (line_end := line.end()) - row_start > MAX_ROW_CHARACTERS:
+                raise UnreadableError(f"A row is longer than the limit of {MAX_ROW_CHARACTERS:,} characters.")
+            yield line[0]
+
     try:
-        return list(csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True))
+        for row in csv.reader(lines(), delimiter=separator, skipinitialspace=True):
+            row_start = line_end
+            yield row
     except csv.Error as error:
         raise UnreadableError(f"The table cannot be read: {error}.") from error
 
@@ -101,6 +114,8 @@ def _columns(body: str, separator: str, header: Sequence[str], known: Collection
     if body.count("\n") > MAX_ROWS:
         raise UnreadableError(f"The table has more than the limit of {MAX_ROWS:,} rows.")
     wanted = {name: index for index, name in enumerate(header) if name in known}
+    if not wanted:
+        return {}
     for name in wanted:
         if header.count(name) > 1:
             raise UnreadableError(f"There are two columns named {name}. Remove one.")
@@ -136,11 +151,18 @@ def _cells(body: str, separator: str, width: int, wanted: list[int]) -> list[pa.
         return [column.combine_chunks() for column in table.columns]
     except pa.ArrowInvalid:
         # Arrow takes only rows of one length, while people leave off empty cells or add a last separator.
-        rows = _rows(body, separator)
-    for row in rows:
-        if any(cell.strip() for cell in row[width:]):
-            raise UnreadableError(f"The row '{separator.join(row)[:60]}' has more cells than the header has names.")
-    return [pa.array([row[index] if index < len(row) else "" for row in rows], pa.string()) for index in wanted]
+        rows = rows_of(body, separator)
+    pieces = [[pa.array([], pa.string())] for _ in wanted]
+    while batch := [_picked(row, separator, width, wanted) for row in islice(rows, 10_000)]:
+        for piece, cells in zip(pieces, zip(*batch, strict=True), strict=True):
+            piece.append(pa.array(cells, pa.string()))
+    return list(map(pa.concat_arrays, pieces))
+
+
+def _picked(row: list[str], separator: str, width: int, wanted: list[int]) -> list[str]:
+    if any(cell.strip() for cell in row[width:]):
+        raise UnreadableError(f"The row '{separator.join(row)[:60]}' has more cells than the header has names.")
+    return [row[index] if index < len(row) else "" for index in wanted]
 
 
 def _floats(cells: pa.Array) -> Floats:

@@ -43,6 +43,8 @@ POINT_ELEMENTS = {
     "longitude_deg": ("longitudedegrees", "lon"),
 }
 CHANNEL_OF = {element: channel for channel, elements in POINT_ELEMENTS.items() for element in elements}
+# As apps leave it in a title. Within CDATA it is right as it is.
+BARE_AMPERSAND = re.compile(rb"&(?!(?:#\w{1,8}|amp|lt|gt|quot|apos);|[^<\]]{0,300}\]\]>)")
 NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 
 
@@ -80,12 +82,13 @@ class Track:
         return numbers.to_numpy(zero_copy_only=False)
 
     def recording(self, zone: tzinfo) -> Recording | None:
-        time_s = epoch_seconds(pa.concat_arrays(self.times or [pa.array([], pa.string())]), zone, _refuse_time)
+        times = pa.concat_arrays(self.times or [pa.array([], pa.string())])
+        time_s = epoch_seconds(times, zone, _refuse_time, tolerated=len(times) // 20)
         if np.isnan(time_s).all():
             return None
         first_s, pairs = float(np.nanmin(time_s)), list(zip(self.batches, self.times, strict=True))
         channels = {
-            name: np.concatenate([batch.get(name, np.full(len(times), np.nan)) for batch, times in pairs])
+            name: np.concatenate([batch.get(name, np.full(len(own), np.nan)) for batch, own in pairs])
             for name in POINT_ELEMENTS
             if any(name in batch for batch in self.batches)
         }
@@ -110,7 +113,7 @@ def read_track_xml(content: bytes, zone: tzinfo) -> list[Recording]:
     """One recording per activity or track."""
     if b"<!ENTITY" in content:
         raise UnreadableError("The file defines XML entities, which no ride needs. It is refused for safety.")
-    document = Document(content)
+    document = Document(BARE_AMPERSAND.sub(b"&amp;", content, count=1000))
     tracks = list(document.tracks())
     # GPX times are UTC by definition.
     recordings = [found for track in tracks if (found := track.recording(UTC if document.is_gpx else zone))]

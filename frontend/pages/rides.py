@@ -1,10 +1,12 @@
+from collections.abc import Callable
 from typing import Any
 
+from django.contrib import messages
+from django.core.exceptions import ValidationError
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from athletes import duplicates
 from athletes.access import get_row
 from athletes.metrics.summary import laps
 from athletes.models import ModelledSport, Ride, Source
@@ -65,7 +67,10 @@ def ride_chart(request: PageRequest, pk: int, name: str) -> HttpResponse:
 
 @page
 @require_POST
-def use_source(request: PageRequest, pk: int) -> HttpResponse:
+def change_source(request: PageRequest, pk: int, change: Callable[[Source], None]) -> HttpResponse:
     source = get_row(request.actor, Source.objects.all(), pk, write=True)
-    duplicates.prefer(source)
+    try:
+        change(source)
+    except ValidationError as error:
+        messages.error(request, " ".join(error.messages))
     return redirect("ride", source.ride_id)

@@ -1,6 +1,6 @@
 """An athlete's fitness, best efforts and zones over a period, and threshold suggestions."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import NamedTuple
 
 from django.contrib import messages
@@ -22,6 +22,7 @@ from frontend.pages.athletes import progress_context, training_context
 from frontend.pages.base import PageRequest, json_response, page
 
 SPANS = {"42": "6 weeks", "90": "90 days", "365": "Year", "all": "All"}
+EPOCH = date(1970, 1, 1)
 LISTED_DURATIONS_S = (5, 30, 60, 300, 1200, 3600)
 
 
@@ -37,7 +38,7 @@ def training_page(request: PageRequest, pk: int) -> HttpResponse:
     span, period, sport = _choice(request, athlete)
     bests = trends.best_efforts(athlete, period, sport)
     by_key = {(best.duration_s, best.after_kj): best for best in bests}
-    loads = DailyLoad.objects.filter(athlete=athlete, date__range=(period.since or "1970-01-01", period.until))
+    loads = DailyLoad.objects.filter(athlete=athlete, date__range=(period.since or EPOCH, period.until))
     rides = period.rides(athlete)
     context = {
         **progress_context(athlete),
@@ -49,7 +50,7 @@ def training_page(request: PageRequest, pk: int) -> HttpResponse:
         if sport != ModelledSport.CYCLING or rides.filter(sport="running").exists()
         else [],
         "query": urlencode({"span": span, "sport": sport}),
-        "export": urlencode({"format": "csv", "sport": sport} | ({"since": str(period.since)} if period.since else {})),
+        "export": urlencode({"format": "csv", "sport": sport, "since": str(period.since or EPOCH)}),
         "profile": profile_on(athlete, athlete.local_date(), sport),
         "has_estimated_load": loads.filter(is_estimated=True).exists(),
         "rides_without_load": loads.aggregate(rides=Sum("rides_without_load"))["rides"],

@@ -150,3 +150,10 @@ def test_a_file_that_kills_the_worker_is_given_up_but_none_is_for_a_full_disk(ow
                     owner.api.change(f"athletes/{athlete}/", name="Dispatches the team's jobs")
     found = outcomes(owner.api, {"id": upload})
     assert list(found.values()) == (["imported", "failed", "imported"] if crash is SystemExit else ["imported"])
+
+
+def test_a_new_time_zone_does_not_bring_in_a_named_file_again(api, athlete):
+    for zone in ("UTC", "Europe/Paris"):
+        api.change(f"athletes/{athlete}/", time_zone=zone)
+        api.upload(athlete, OPEN_DATA, name="2024_05_31_09_00_00.csv")
+    assert rides(api, athlete, "start_time") == [("2024-05-31T09:00:00Z",)]

@@ -121,3 +121,7 @@ def test_a_stray_first_or_last_time_is_dropped():
         10**6,
         10**6 + 59,
     ]
+
+
+def test_power_in_every_second_record_is_no_dropout():
+    assert ride_summary(samples_of(range(201), power_w=[250, NAN] * 100 + [250]))["power_s"] == 201

@@ -75,6 +75,8 @@ def test_a_ride_through_the_end_of_summer_time_stays_in_order():
         ("heart_rate_bpm,power_w\n120,200\n", "no column named time"),
         ("Dear coach,\nhere is my ride.", "not FIT, TCX or GPX"),
         ("", "empty"),
+        (CLEAN.replace("09:00:01", f"09:{'2' * 40}:01"), "not a date with a time"),
+        ('"a,hr,watts\n1,2,3\n', "no column named time"),
     ],
 )
 def test_what_is_ambiguous_or_wrong_is_named(saved, cause):
@@ -109,3 +111,9 @@ def test_other_programs_layouts_are_converted(saved):
     assert (start, time_s, read_rides(saved.encode())[0].lap_starts_s.tolist()) == (None, [0, 1], [1])
     converted = {"speed_m_s": 8.9408, "distance_m": 1609.344, "altitude_m": 30.48}
     assert last == pytest.approx({"heart_rate_bpm": 121, "power_w": 210, "cadence_rpm": 90, **converted})
+
+
+@pytest.mark.parametrize("cell", ["ab,", '"a\n",'])
+def test_an_endless_row_is_refused(cell):
+    with pytest.raises(UnreadableError, match="row is longer"):
+        read("time_s,power_w\n" + cell * 100_000)

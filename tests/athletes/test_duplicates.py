@@ -64,8 +64,9 @@ def test_a_sport_that_a_file_names_beats_the_default(api, athlete):
         ([fit_ride(range(100)), fit_ride(range(110, 1000)), gpx(range(1000))], [100, 890]),
         ([gpx(range(400)), gpx(range(410, 1000)), fit_ride(range(1000))], [1000]),
         ([fit_ride([*range(300), *range(9000, 9300)]), gpx(range(4000, 4400))], [600, 400]),
+        ([fit_ride(range(490)), fit_ride(range(500, 1000)), gpx(range(1000))], [490, 500]),
     ],
-    ids=["rich parts", "a rich whole", "a run within a long pause"],
+    ids=["rich parts", "a rich whole", "a run within a long pause", "rich halves"],
 )
 def test_the_order_of_arrival_makes_no_difference(api, contents, timers_s):
     for order in permutations(contents):
@@ -114,3 +115,16 @@ def test_legs_share_an_original_until_the_last_is_deleted(api, athlete, media):
     assert (originals(api, api.read(f"rides/{second}/")), len(media())) == ([content], 2)
     api.remove(f"rides/{second}/")
     assert media() == []
+
+
+def test_a_ride_says_when_a_poorer_recording_is_much_longer(api, athlete):
+    api.upload(athlete, zipped({"watch": gpx(range(3000)), "flat battery": fit_ride(range(2100))}))
+    assert "15 minutes more" in rides(api, athlete)[0]["warnings"][0]
+
+
+def test_a_recording_that_was_wrongly_joined_can_be_separated(api, athlete):
+    api.upload(athlete, zipped({"a": POOR, "b": RICH}))
+    used, other = rides(api, athlete)[0]["sources"]
+    api.call("post", f"sources/{used['id']}/separate/", status=400)
+    api.call("post", f"sources/{other['id']}/separate/", status=200)
+    assert [(ride["title"], originals(api, ride)) for ride in rides(api, athlete)] == [("", [RICH]), ("Hills", [POOR])]

@@ -74,3 +74,8 @@ def test_columns_agree_with_fitparse(shared_data, name):
     for field in ("heart_rate", "power", "cadence", "distance", "altitude"):
         expected = np.array([record.get(field) for record in records], float)
         np.testing.assert_allclose(FitMessages(content).numbers("record", field), expected)
+
+
+def test_a_spin_bike_is_indoor_cycling():
+    (ride,) = read_rides(fit_file(fit_records(range(3)), fit_messages(18, {5: "B", 6: "B"}, [(4, 6)])))
+    assert (ride.sport, ride.indoor) == ("cycling", True)

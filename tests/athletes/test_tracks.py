@@ -12,7 +12,8 @@ from athletes.recordings import tracks
 from athletes.recordings.cleaning import clean
 from athletes.recordings.readers import read_rides
 from athletes.recordings.samples import NotAnActivityError, UnreadableError
-from tests.support.files import fit_ride, gpx, tcx
+from athletes.recordings.sports import sport_of
+from tests.support.files import fit_ride, gpx, stamp, tcx
 
 CLEAN = tcx([range(30), range(30, 60)])
 
@@ -118,3 +119,20 @@ def test_damage_fails_only_with_the_readers_own_error(content, data):
         content = content[:at] + patch + content[at + data.draw(st.integers(0, 3)) :]
     with contextlib.suppress(UnreadableError):
         assert all(len(clean(ride)) for ride in read_rides(content))
+
+
+@pytest.mark.parametrize("wrong", [b"1970-01-01T00:00:00Z", b"0001-01-01T00:00:00Z", b"1980-01-06T00:00:00Z", b"soon"])
+def test_one_bad_time_costs_one_point(wrong):
+    samples = clean(read_rides(CLEAN.replace(f"<Time>{stamp(20)}".encode(), b"<Time>" + wrong))[0])
+    assert (len(samples), np.ptp(samples.time_s)) == (60, 59)
+
+
+@pytest.mark.parametrize("written", ["Fish & chips", "Fish &amp; chips", "<![CDATA[Fish & chips]]>"])
+def test_an_ampersand_in_a_title(written):
+    assert read_rides(gpx(range(5), written))[0].title == "Fish & chips"
+
+
+def test_other_programs_sports():
+    labels = ("E-Bike Ride", "racebike", "Virtual Ride", "Backcountry Ski", "Kayaking", "Elliptical", "Other")
+    sports = ["e_biking", "cycling", "cycling", "cross_country_skiing", "paddling", "fitness_equipment", None]
+    assert list(map(sport_of, labels)) == sports

@@ -232,10 +232,28 @@ def test_every_table_is_exported_and_samples_can_be_imported_again(api):
     athlete = api.add_athlete(ftp_w=250)
     assert exported(api, f"athletes/{athlete}/power-curve/?") == []
     ride = add(api, athlete, 1, (600, 250, 150), (60, None, 150))
-    under = [f"athletes/{athlete}/{name}/" for name in ("fitness", "power-curve", "time-in-zones", "thresholds")]
+    under = [
+        f"athletes/{athlete}/{name}/" for name in ("fitness", "power-curve", "time-in-zones", "thresholds", "uploads")
+    ]
     for path in [*under, f"rides/{ride}/laps/", f"rides/{ride}/power-curve/"]:
         assert len(exported(api, f"{path}?")) == len(api.results(path)) > 0
     assert api.get(f"/api/v1/{under[0]}?format=csv&since=soon").json().keys() == {"since"}
+    assert "Needs" in exported(api, f"athletes/{athlete}/critical-power/?")[0]["message"]
     samples = api.get(f"/api/v1/rides/{ride}/streams/?format=csv").content
     (copy,) = api.upload(api.add_athlete(), samples, start_time=ago(1))["ride_ids"]
     assert figures(api, copy, "timer_s", "power_s", "mean_power_w") == (660, 600, 250)
+
+
+@pytest.mark.parametrize("others", [{}, {"max_hr_bpm": 190}])
+def test_a_first_guess_typed_today_stays_for_the_rides_before_an_accepted_suggestion(api, others):
+    athlete = api.add_athlete(ftp_w=200, **others)
+    old, test = add(api, athlete, 900, (1200, 200, None)), add(api, athlete, 5, (1200, 300, None))
+    api.call("post", f"suggestions/{open_suggestions(api, athlete)[0]['id']}/accept/", status=200)
+    assert [figures(api, ride, "ftp_w") for ride in (old, test)] == [(200,), (285,)]
+    assert api.read(f"athletes/{athlete}/").items() >= {"ftp_w": 285, **others}.items()
+
+
+def test_a_threshold_heart_rate_above_an_old_maximum_still_gives_a_load(api, athlete):
+    api.create(f"athletes/{athlete}/thresholds/", date="2020-01-01", max_hr_bpm=175)
+    api.change(f"athletes/{athlete}/", threshold_hr_bpm=176)
+    assert figures(api, add(api, athlete, 0, (3600, None, 176)), "load") == (100,)

@@ -142,9 +142,9 @@ def test_an_analyst_reads_their_athletes_and_changes_nothing(world):
     for client in (analyst.browser, analyst.api):
         for method, path, is_private, reply in world.walk(client):
             if not is_private or not path.startswith("/api/"):
-                is_form = re.search("/(new|edit|delete|retry|invite|decide|use)/$", path) and not path.startswith(
-                    "/admin/"
-                )
+                is_form = re.search(
+                    "/(new|edit|delete|retry|invite|decide|use|separate)/$", path
+                ) and not path.startswith("/admin/")
                 assert not is_form or reply.status_code in (403, 404, 405), (method, path)
             elif TEAM_BUSINESS.match(path):
                 assert reply.status_code in (403, 404), (method, path)

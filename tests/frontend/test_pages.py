@@ -1,3 +1,6 @@
+import re
+from datetime import UTC, datetime
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
@@ -85,3 +88,12 @@ def test_a_sensor_is_switched_off_on_the_rides_form(owner, api, athlete):
     form = {"sport": "cycling", "start_time": "2025-03-03T09:00", "use_power": "on", "counts_for_bests": "on"}
     assert "Heart rate is switched off" in owner.browser.post(f"/rides/{ride}/edit/", form, follow=True).text
     assert [api.read(f"rides/{ride}/")[name] for name in ("mean_hr_bpm", "mean_power_w")] == [None, 200]
+
+
+def test_a_ride_in_the_hour_that_is_lived_twice_can_be_edited(owner, api):
+    content = files.steady((60, 200, 140), start=datetime(2025, 10, 26, 1, 30, tzinfo=UTC))
+    (ride,) = api.upload(api.add_athlete(time_zone="Europe/Paris"), content)["ride_ids"]
+    shown = re.search(r'name="initial-start_time" value="(.*?)"', owner.browser.get(f"/rides/{ride}/edit/").text)[1]
+    form = {"title": "Night", "sport": "cycling", "start_time": "2025-10-26T02:30", "initial-start_time": shown}
+    owner.browser.post(f"/rides/{ride}/edit/", form)
+    assert [api.read(f"rides/{ride}/")[name] for name in ("title", "start_time")] == ["Night", "2025-10-26T01:30:00Z"]

@@ -48,7 +48,8 @@ class Command(BaseCommand):
                 ) from None
 
     def _bundled_folder(self, folder: Path) -> Any:
-        paths = sorted(path for path in folder.rglob("*") if path.is_file() and not is_hidden(path.name))
+        shown = (path for path in folder.rglob("*") if not any(map(is_hidden, path.relative_to(folder).parts)))
+        paths = sorted(filter(Path.is_file, shown))
         if not 0 < len(paths) <= MAX_FILES:
             raise CommandError(str(too_many_files()) if paths else f"There are no files in {folder}.")
         return bundled(file_label(folder.resolve().name), self._opened(folder, paths))

@@ -1,9 +1,10 @@
-"""`?format=csv`: a whole list, or columns, as a table for a spreadsheet."""
+"""`?format=csv`: a whole list, one object or columns, as a table for a spreadsheet."""
 
 import re
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 from rest_framework import renderers
@@ -25,8 +26,8 @@ class CsvRenderer(renderers.BaseRenderer):
             return dump_json(data)
         name = re.sub(r"\W+", "-", view.request.path.removeprefix("/api/v1/")).strip("-")
         response["Content-Disposition"] = f'attachment; filename="{name}.csv"'
-        if not isinstance(data, Mapping) or "results" in data:
-            rows = data["results"] if isinstance(data, Mapping) else data
+        if not (isinstance(data, Mapping) and all(isinstance(values, np.ndarray) for values in data.values())):
+            rows = data.get("results", [data]) if isinstance(data, Mapping) else data
             data = {name: [_cell(row[name]) for row in rows] for name in view.get_serializer().fields}
         table = pa.table({name: pa.array(values, from_pandas=True) for name, values in data.items()})
         pyarrow.csv.write_csv(table, sink := pa.BufferOutputStream())
@@ -34,8 +35,10 @@ class CsvRenderer(renderers.BaseRenderer):
 
 
 def _cell(value: Any) -> Any:
-    if isinstance(value, list):
-        value = " ".join(map(str, value))
+    if isinstance(value, Mapping):
+        value = ", ".join(f"{name}: {part}" for name, part in value.items())
+    elif isinstance(value, list):
+        value = "; ".join(str(_cell(part)) for part in value)
     return f"'{value}" if isinstance(value, str) and FORMULA_START.match(value) else value
 
 
