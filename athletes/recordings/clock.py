@@ -86,7 +86,11 @@ def _numeric_zone(name: str | None, offset_s: int | None) -> int | None:
 
 def _day(text: str, refuse: Refuse) -> date:
     day_first = [False] if re.match(r"\d{4}", text) else [True] if "." in text else [True, False]
-    readings = {parser.parse(text, default=unsaid, dayfirst=one).date() for one in day_first for unsaid in DEFAULTS}
+    readings = {
+        parser.parse(text, default=unsaid, dayfirst=one, ignoretz=True).date()
+        for one in day_first
+        for unsaid in DEFAULTS
+    }
     if len(readings) > 1:
         raise refuse(text, f"could mean {' or '.join(map(str, sorted(readings)))}. {ADVICE}")
     return readings.pop()

@@ -19,7 +19,7 @@ from athletes.recordings.samples import Floats, Integers, UnreadableError
 
 TIMESTAMP_FIELD = 253
 MAX_DEFINITIONS = 5000
-MAX_MESSAGES = 3_000_000
+MAX_MESSAGES = 1_500_000
 # Base type number: (NumPy type, the value that means "no reading")
 BASE_TYPES = {
     0: ("u1", 0xFF),

@@ -23,6 +23,9 @@ from athletes.recordings.table import MAX_ROWS
 
 PIECE_BYTES = 2**18
 MAX_ACTIVITIES = 1000
+# 72 hours of the wordiest TCX have 7 million tags.
+MAX_TAGS, MAX_DETAILS, MAX_SENSOR_NAMES = 12_000_000, 100_000, 100
+TOO_MUCH_MARKUP = "The file has far more markup than any ride."
 BEGINNING = re.compile(rb"\s*<.*?(\bTrainingCenterDatabase\b|\bgpx\b|!ENTITY)", re.DOTALL)
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 ROOTS = ("TrainingCenterDatabase", "gpx")
@@ -62,10 +65,12 @@ class Track:
 
     def convert_waiting(self) -> None:
         texts: dict[str, list[pa.Array]] = defaultdict(list)
-        for tag in sorted(set[Any]().union(*self.waiting), key=str):
-            if channel := CHANNEL_OF.get(_local_name(tag).lower()):
-                cells = pc.utf8_trim_whitespace(pa.array([point.get(tag) for point in self.waiting], pa.string()))
-                texts[channel].append(pc.if_else(pc.equal(cells, ""), None, cells))
+        tags = [tag for tag in set[Any]().union(*self.waiting) if _local_name(tag).lower() in CHANNEL_OF]
+        if len(tags) > MAX_SENSOR_NAMES:
+            raise UnreadableError(TOO_MUCH_MARKUP)
+        for tag in sorted(tags):
+            cells = pc.utf8_trim_whitespace(pa.array([point.get(tag) for point in self.waiting], pa.string()))
+            texts[CHANNEL_OF[_local_name(tag).lower()]].append(pc.if_else(pc.equal(cells, ""), None, cells))
         if "time" in texts:
             self.times.append(pc.coalesce(*texts.pop("time")))
             self.batches.append({channel: self._numbers(pc.coalesce(*cells)) for channel, cells in texts.items()})
@@ -113,6 +118,8 @@ def read_track_xml(content: bytes, zone: tzinfo) -> list[Recording]:
     """One recording per activity or track."""
     if b"<!ENTITY" in content:
         raise UnreadableError("The file defines XML entities, which no ride needs. It is refused for safety.")
+    if content.count(b"<") > MAX_TAGS:
+        raise UnreadableError(TOO_MUCH_MARKUP)
     document = Document(BARE_AMPERSAND.sub(b"&amp;", content, count=1000))
     tracks = list(document.tracks())
     # GPX times are UTC by definition.
@@ -137,7 +144,7 @@ class Document:
         self.damage = ""
 
     def tracks(self) -> Iterator[Track]:
-        track, count = None, 0
+        track, count, details = None, 0, 0
         for event, element in self._events():
             name = _local_name(element.tag)
             if name in POINTS:
@@ -158,6 +165,8 @@ class Document:
                 track.convert_waiting()
                 yield track
                 track = None
+            elif track and (details := details + 1) > MAX_DETAILS:
+                raise UnreadableError(TOO_MUCH_MARKUP)
             elif track:
                 _note_detail(track, event, name, element)
         if track:

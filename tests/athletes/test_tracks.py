@@ -106,6 +106,11 @@ def test_entities_are_never_expanded(tmp_path, padding):
             read_rides(f"<!DOCTYPE gpx [{' ' * padding}{entities}]>".encode() + gpx(range(5), title))
 
 
+def test_endless_markup_is_refused():
+    with pytest.raises(UnreadableError, match="more markup"):
+        read_rides(b"<gpx><trk>" + b"<name/>" * 60_000)
+
+
 def test_deep_nesting_is_refused():
     with pytest.raises(UnreadableError, match="depth"):
         read_rides(b"<gpx>" + b"<a>" * 100_000)
