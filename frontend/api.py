@@ -1,7 +1,7 @@
 """API views that combine the data of `athletes` with the results of `physiology`."""
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import parsers, serializers
 from rest_framework.request import Request
@@ -21,11 +21,9 @@ from pulseline.api.export import JSON_OR_CSV
 
 
 class RideSerializer(RideFiguresSerializer):
-    drift_bpm = serializers.FloatField(
-        source="drift.drift_bpm", read_only=True, allow_null=True, help_text="Measured minus expected heart rate"
-    )
+    drift_bpm = serializers.FloatField(read_only=True, allow_null=True, help_text="Measured minus expected heart rate")
     peak_ao20_ml_min = serializers.FloatField(
-        source="oxygen.peak_ao20_ml_min", read_only=True, allow_null=True, help_text="Estimated highest 20 s of VO2"
+        read_only=True, allow_null=True, help_text="Estimated highest 20 s of VO2"
     )
 
     class Meta(RideFiguresSerializer.Meta):
@@ -38,7 +36,9 @@ class RideDetailSerializer(RideDetailsMixin, RideSerializer):
 
 
 def rides_with_results() -> QuerySet[Ride]:
-    return Ride.objects.select_related("drift", "oxygen").defer("drift__sums")
+    return Ride.objects.annotate(
+        drift_bpm=F("drift__drift_bpm"), scored_s=F("drift__scored_s"), peak_ao20_ml_min=F("oxygen__peak_ao20_ml_min")
+    )
 
 
 class Rides(HasRows):

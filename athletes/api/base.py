@@ -1,6 +1,7 @@
 """The two shapes of route: something under an athlete, and one of an athlete's rows by its id."""
 
 from datetime import datetime
+from functools import cached_property
 from typing import Any, ClassVar
 
 from django.db.models import QuerySet
@@ -26,6 +27,29 @@ class LocalTime(serializers.DateTimeField):
                 return super().to_internal_value(value)
         except OverflowError:
             self.fail("overflow")
+
+
+class QuickReading(serializers.Serializer):
+    """Passes numbers, flags and text on as they are. DRF's conversions take most of the time of a wide, long list."""
+
+    PLAIN = (serializers.FloatField, serializers.IntegerField, serializers.BooleanField, serializers.CharField)
+
+    @cached_property
+    def _plain(self) -> dict[str, list[str]]:
+        return {name: field.source_attrs for name, field in self.fields.items() if isinstance(field, self.PLAIN)}
+
+    @cached_property
+    def _readable_fields(self) -> list[serializers.Field]:
+        return [field for name, field in self.fields.items() if name not in self._plain]
+
+    def to_representation(self, instance: Any) -> dict[str, Any]:
+        row = dict.fromkeys(self.fields.fields) | super().to_representation(instance)
+        for name, path in self._plain.items():
+            value = instance
+            for step in path:
+                value = getattr(value, step, None)
+            row[name] = value
+        return row
 
 
 class AthleteView(TeamView):

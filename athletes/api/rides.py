@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from athletes import duplicates, trends
-from athletes.api.base import ComputedList, LocalTime, RowView
+from athletes.api.base import ComputedList, LocalTime, QuickReading, RowView
 from athletes.api.trends import BestSerializer
 from athletes.metrics.summary import laps
 from athletes.models import Ride, Source
@@ -21,7 +21,7 @@ def metric(name: str, help_text: str | None = None) -> serializers.FloatField:
     return serializers.FloatField(source=f"metrics.{name}", read_only=True, allow_null=True, help_text=help_text)
 
 
-class RideFiguresSerializer(serializers.ModelSerializer):
+class RideFiguresSerializer(QuickReading, serializers.ModelSerializer):
     start_time = LocalTime()
     timer_s = serializers.IntegerField(help_text="Without pauses. It can be set on a manual ride only.")
     distance_m = serializers.FloatField(

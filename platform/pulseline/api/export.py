@@ -28,10 +28,14 @@ class CsvRenderer(renderers.BaseRenderer):
         response["Content-Disposition"] = f'attachment; filename="{name}.csv"'
         if not (isinstance(data, Mapping) and all(isinstance(values, np.ndarray) for values in data.values())):
             rows = data.get("results", [data]) if isinstance(data, Mapping) else data
-            data = {name: [_cell(row[name]) for row in rows] for name in view.get_serializer().fields}
+            data = {name: _column([row[name] for row in rows]) for name in view.get_serializer().fields}
         table = pa.table({name: pa.array(values, from_pandas=True) for name, values in data.items()})
         pyarrow.csv.write_csv(table, sink := pa.BufferOutputStream())
         return BYTE_ORDER_MARK + sink.getvalue().to_pybytes()
+
+
+def _column(values: list[Any]) -> list[Any]:
+    return values if set(map(type, values)) <= {int, float, bool, type(None)} else list(map(_cell, values))
 
 
 def _cell(value: Any) -> Any:
