@@ -7,9 +7,10 @@ from django.db.models import QuerySet
 
 from athletes.models import Athlete, AthleteRow, LabTest, Ride, Threshold, Weight, ZoneSet
 from athletes.models.validators import time_zones
+from athletes.recordings.sports import WORDS
 from pulseline.teams.models import Role
 
-COMMON_SPORTS = ("cycling", "running", "swimming", "walking", "hiking", "rowing", "e_biking", "training")
+COMMON_SPORTS = ("cycling", "running", "swimming", "walking", "hiking", "rowing", "training")
 
 
 def date_input() -> forms.DateInput:
@@ -21,7 +22,7 @@ def time_input() -> forms.DateTimeInput:
 
 
 def sport_choices(*others: str) -> list[tuple[str, str]]:
-    return [(sport, sport.replace("_", " ").capitalize()) for sport in dict.fromkeys([*COMMON_SPORTS, *others])]
+    return [(sport, sport.replace("_", " ").capitalize()) for sport in dict.fromkeys([*COMMON_SPORTS, *WORDS, *others])]
 
 
 class AthleteForm(forms.ModelForm):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
+from itertools import pairwise
 
 import numpy as np
 
@@ -28,8 +29,8 @@ PLAUSIBLE = {
 }
 WINDOW_DAYS = 180
 CRITICAL_POWER_WINDOW_DAYS = 90
-# A history's first rides would otherwise each be their own threshold.
-FIRST_WINDOW_DAYS = 42
+# The first rides of a history, or after a long break, would otherwise each be their own threshold.
+FIRST_WINDOW_DAYS, LONG_BREAK_DAYS = 42, 90
 
 
 def evidence(bests_w: Floats, best_20_min_bpm: Floats, best_30_s_bpm: Floats) -> dict[str, Floats]:
@@ -51,8 +52,10 @@ def estimates_by_day(
     table = np.column_stack(list(shown.values()))
     latest: dict[str, float] = {}
     fitted_w, power = np.empty(0), {}
-    for number in np.unique(numbers).tolist():
-        until = max(number, numbers[0] + FIRST_WINDOW_DAYS) + 1
+    for before, number in pairwise([0, *np.unique(numbers).tolist()]):
+        if number - before > LONG_BREAK_DAYS:
+            resumed = number
+        until = max(number, resumed + FIRST_WINDOW_DAYS) + 1
         first, recent, end = numbers.searchsorted(
             [number - WINDOW_DAYS + 1, number - CRITICAL_POWER_WINDOW_DAYS + 1, until]
         )

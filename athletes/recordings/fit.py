@@ -49,7 +49,9 @@ def read_fit(content: bytes) -> list[Recording]:
     fit = FitMessages(content)
     file_type = next(iter(fit.names("file_id", "type")), None)
     if file_type not in ("activity", None):
-        raise NotAnActivityError(f"This is a FIT {file_type.replace('_', ' ')} file, not an activity.")
+        raise NotAnActivityError(
+            f"This is a FIT {file_type.removesuffix('_a').removesuffix('_b').replace('_', ' ')} file, not an activity."
+        )
     stamps_s = fit.timestamps("record")
     if np.isnan(stamps_s).all():
         if fit.whole:

@@ -159,6 +159,11 @@ def test_an_athlete_without_thresholds_gets_dated_estimates_until_one_is_given(a
     assert figures(api, old, *names) == (285, False, False)
 
 
+def test_an_easy_ride_after_a_long_break_is_not_its_own_threshold(api, athlete):
+    _, easy, _ = (add(api, athlete, days, (1200, power_w, None)) for days, power_w in ((400, 320), (30, 150), (9, 300)))
+    assert figures(api, easy, "ftp_w") == (285,)
+
+
 def test_accepting_a_first_threshold_leaves_earlier_rides_their_estimates(api, athlete):
     old, new = add(api, athlete, 400, (1200, 200, None)), add(api, athlete, 1, (1200, 300, None))
     api.call("post", f"suggestions/{open_suggestions(api, athlete)[0]['id']}/accept/", status=200)
