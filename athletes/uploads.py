@@ -1,6 +1,8 @@
 """Taking in an upload. `importing` reads it later, in a job."""
 
+import re
 import shutil
+import unicodedata
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -17,6 +19,7 @@ from pulseline.jobs.queue import enqueue_once
 from pulseline.teams.locking import team_transaction
 
 IMPORT_JOB = "import"
+CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def create_upload(
@@ -59,5 +62,5 @@ def file_label(name: Any) -> str:
 
 
 def printable(text: str) -> str:
-    """PostgreSQL stores no NUL, and a file's name or content may hold one."""
-    return "".join(filter(str.isprintable, " ".join(text.split())))
+    """One line without control characters: PostgreSQL stores no NUL, and a file's name or content may hold one."""
+    return CONTROLS.sub("", unicodedata.normalize("NFC", " ".join(text.split())))

@@ -157,3 +157,9 @@ def test_a_new_time_zone_does_not_bring_in_a_named_file_again(api, athlete):
         api.change(f"athletes/{athlete}/", time_zone=zone)
         api.upload(athlete, OPEN_DATA, name="2024_05_31_09_00_00.csv")
     assert rides(api, athlete, "start_time") == [("2024-05-31T09:00:00Z",)]
+
+
+def test_a_title_keeps_its_emoji_and_reads_the_same_however_it_is_composed(api, athlete):
+    cyclist = "\U0001f6b4\u200d\u2640\ufe0f"
+    api.upload(athlete, gpx(on_day(0), f"Sankt\xa0Po\u0308lten\n{cyclist}"))
+    assert rides(api, athlete, "title") == [(f"Sankt Pölten {cyclist}",)]
