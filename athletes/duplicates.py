@@ -67,7 +67,7 @@ def prefer(source: Source) -> None:
     services.reload(source)
     rivals = [one.pk for one in _cluster(source) if one.ride_id == source.ride_id or _are_same(one, source)]
     Source.objects.filter(pk__in=rivals).update(preferred=Q(pk=source.pk))
-    _regroup(cluster := _cluster(source), before=cluster)
+    _regroup(_cluster(source))
     source.refresh_from_db()
 
 
@@ -78,7 +78,7 @@ def separate(source: Source) -> None:
     if source.in_use:
         raise ValidationError("The ride uses this recording. Use another first.")
     Source.objects.filter(pk=source.pk).update(is_matched=False, preferred=False)
-    _regroup(cluster := _cluster(source), before=cluster)
+    _regroup(_cluster(source))
     source.refresh_from_db()
 
 
@@ -96,8 +96,8 @@ def _add_rides(upload: Upload, arrivals: Sequence[Arrival]) -> None:
 
 
 def _join(upload: Upload, arrival: Arrival) -> None:
-    source, before = arrival.source, _cluster(arrival.source)
-    _regroup([*before, source], before, upload, {source.fingerprint: arrival.measured})
+    source = arrival.source
+    _regroup([*_cluster(source), source], upload, {source.fingerprint: arrival.measured})
     if not source.in_use:
         arrival.placed = Placed.POORER
     elif source.ride.revision > 1:
@@ -131,10 +131,10 @@ def _cluster(source: Source) -> list[Source]:
 
 def _regroup(
     sources: Sequence[Source],
-    before: Sequence[Source],
     upload: Upload | None = None,
     measured: Mapping[str, Measured] | None = None,
 ) -> None:
+    before = [source for source in sources if source.pk]
     rides = list(Ride.objects.filter(pk__in={source.ride_id for source in before}).order_by("pk"))
     described = {ride.pk: _description(one for one in before if one.ride_id == ride.pk) for ride in rides}
     groups = _groups(sources)

@@ -60,14 +60,15 @@ class ZoneTime(NamedTuple):
 
 
 def ride_metrics(ride: Ride, athlete: Athlete, profile: Profile) -> RideMetrics:
-    ftp_w, heart, load = ride.manual_ftp_w or profile.ftp_w, _heart(athlete, profile), load_of(ride, athlete, profile)
+    ftp_w, ftp_is_estimated = _ftp(ride, profile)
+    heart, load = _heart(athlete, profile), load_of(ride, athlete, profile)
     intensity = _ratio(ride.weighted_power_w, ftp_w)
     variability = _ratio(ride.weighted_power_w, ride.mean_power_w)
     is_steady = ride.timer_s >= STEADY_S and variability is not None and variability <= STEADY_VARIABILITY
     beats = (ride.heart_rate_s, ride.mean_hr_bpm or 0)
     return RideMetrics(
         ftp_w=ftp_w,
-        ftp_is_estimated=not ride.manual_ftp_w and "ftp_w" in profile.estimated,
+        ftp_is_estimated=ftp_is_estimated,
         intensity=intensity,
         variability=variability,
         load=round(load.value, 2) if load else None,
@@ -83,8 +84,8 @@ def ride_metrics(ride: Ride, athlete: Athlete, profile: Profile) -> RideMetrics:
 def load_of(ride: Any, athlete: Athlete, profile: Profile) -> Load | None:
     """The first source that covers most of the ride, or else the one that covers most."""
     loads = [] if ride.manual_load is None else [Load(ride.manual_load, LoadSource.MANUAL)]
-    if ride.weighted_power_w and (ftp_w := ride.manual_ftp_w or profile.ftp_w):
-        is_estimated = not ride.manual_ftp_w and "ftp_w" in profile.estimated
+    ftp_w, is_estimated = _ftp(ride, profile)
+    if ride.weighted_power_w and ftp_w:
         value = power_load(ride.power_s, ride.weighted_power_w / ftp_w)
         loads.append(Load(value, LoadSource.POWER, is_estimated, ride.power_s))
     if ride.mean_hr_bpm and (heart := _heart(athlete, profile)):
@@ -114,6 +115,11 @@ def _zone_times(distribution: Any, zones: Zones) -> list[ZoneTime] | None:
         return None
     rows = zip(zones.names, [0, *zones.bounds], [*zones.bounds, None], times_s, strict=True)
     return [ZoneTime(number, *row) for number, row in enumerate(rows, 1)]
+
+
+def _ftp(ride: Any, profile: Profile) -> tuple[float | None, bool]:
+    """In watts, and whether it is an estimate."""
+    return (ride.manual_ftp_w, False) if ride.manual_ftp_w else (profile.ftp_w, "ftp_w" in profile.estimated)
 
 
 def _heart(athlete: Athlete, profile: Profile) -> Heart | None:

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,12 +27,19 @@ OTHER_WORTH = 0.2
 SENSOR_NAMES = {"heart_rate_bpm": "heart rate", "power_w": "power"}
 
 
+class Start(NamedTuple):
+    time: datetime
+    # What says so outside the file, whatever the athlete's time zone: the time in its name, or a typed one
+    key: str = ""
+    is_typed: bool = False
+
+
 def read_sources(upload: Upload, member: Member, content: Content) -> Iterator[tuple[Arrival, bytes] | UnreadableError]:
     """For each activity in the file, its source with the samples to store, or why it cannot be used."""
     recordings, digest = read_rides(content.plain, upload.athlete.zone), hashlib.sha256(content.plain)
     for leg, recording in enumerate(recordings):
         try:
-            start_time, start_key = _start(upload, member, recording)
+            start = _start(upload, member, recording)
             samples = clean(recording)
             if not samples.channels:
                 raise UnreadableError("The file has times but no plausible sensor readings.")
@@ -39,7 +47,7 @@ def read_sources(upload: Upload, member: Member, content: Content) -> Iterator[t
             yield error
             continue
         # The same undated file can be a workout that was ridden again on another day.
-        (identity := digest.copy()).update(f"{leg} {start_key}".encode())
+        (identity := digest.copy()).update(f"{leg} {start.key}".encode())
         first_s = int(samples.time_s[0])
         samples = Samples(samples.time_s - first_s, samples.channels, samples.masked_s)
         sport = recording.sport or (sport_of(member.sport_label) if len(recordings) == 1 else None)
@@ -48,9 +56,9 @@ def read_sources(upload: Upload, member: Member, content: Content) -> Iterator[t
             original_name=file_label(member.name),
             fingerprint=identity.hexdigest(),
             shares_original=len(recordings) > 1,
-            start_time=start_time + timedelta(seconds=first_s),
-            end_time=start_time + timedelta(seconds=first_s + int(samples.time_s[-1]) + 1),
-            is_matched=not isinstance(start_key, float),
+            start_time=start.time + timedelta(seconds=first_s),
+            end_time=start.time + timedelta(seconds=first_s + int(samples.time_s[-1]) + 1),
+            is_matched=not start.is_typed,
             spans_s=_spans_s(samples),
             richness=_richness(recording, samples),
             title=printable(member.title or recording.title)[:200],
@@ -64,17 +72,16 @@ def read_sources(upload: Upload, member: Member, content: Content) -> Iterator[t
         yield Arrival(source, Measured.of(samples)), dump_samples(samples)
 
 
-def _start(upload: Upload, member: Member, recording: Recording) -> tuple[datetime, str | float]:
-    """And what says so outside the file, whatever the athlete's time zone: the time in its name, or a typed one."""
+def _start(upload: Upload, member: Member, recording: Recording) -> Start:
     if recording.start:
-        return recording.start, ""
+        return Start(recording.start)
     # A start that was typed for a single file is meant for it, whatever its name says.
     named = None if upload.start_time and member.offset is None else start_in_name(member.name, upload.athlete.zone)
     if named:
-        return start_at(member.start_epoch_s) if member.start_epoch_s else named, f"{named:%Y%m%d%H%M%S}"
+        return Start(start_at(member.start_epoch_s) if member.start_epoch_s else named, f"{named:%Y%m%d%H%M%S}")
     if upload.start_time is None:
         raise UnreadableError("The file has no date. Upload it again and give its start time.")
-    return upload.start_time, upload.start_time.timestamp()
+    return Start(upload.start_time, str(upload.start_time.timestamp()), is_typed=True)
 
 
 def _spans_s(samples: Samples) -> list[list[int]]:

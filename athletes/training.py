@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from django.db.models import QuerySet
 
+from athletes.computed_rows import RowChanges
 from athletes.metrics.bests import DURATIONS_S, load_curves
 from athletes.metrics.estimates import estimates_by_day, evidence
 from athletes.models import Athlete, DailyLoad, Estimate, ModelledSport, Ride, Suggestion
@@ -38,7 +39,7 @@ def _efforts(athlete: Athlete, sport: str) -> Efforts | None:
     bests_w = np.full((len(rows), len(DURATIONS_S)), np.nan)
     bests_w[[bool(stored) for stored in curves]] = load_curves(curves)[:, 0, :, 0]
     shown = evidence(bests_w, *np.array(hearts_bpm, float))
-    return Efforts(sport, ids, [start.astimezone(athlete.zone).date() for start in starts], bests_w, shown)
+    return Efforts(sport, ids, list(map(athlete.local_date, starts)), bests_w, shown)
 
 
 def _estimates(efforts: Efforts) -> Iterator[dict[str, Any]]:
@@ -50,7 +51,7 @@ def _estimates(efforts: Efforts) -> Iterator[dict[str, Any]]:
 def _daily_loads(athlete: Athlete, history: History) -> Iterator[dict[str, Any]]:
     days: dict[Any, list[Load | None]] = defaultdict(list)
     for ride in Ride.objects.filter(athlete=athlete).values_list(*LOAD_INPUTS, named=True):
-        day = ride.start_time.astimezone(athlete.zone).date()
+        day = athlete.local_date(ride.start_time)
         days[day].append(load_of(ride, athlete, history.on(day, ride.sport)))
     for day, loads in days.items():
         yield {
@@ -62,17 +63,6 @@ def _daily_loads(athlete: Athlete, history: History) -> Iterator[dict[str, Any]]
 
 
 def _replace(lease: Lease, athlete: Athlete, rows: QuerySet[Any], wanted: Sequence[dict[str, Any]]) -> None:
-    """Write only the rows that differ, so that one more ride costs one more row."""
-    stored, names = rows.filter(athlete=athlete), list(wanted[0]) if wanted else []
-
-    def key(row: dict[str, Any]) -> tuple[Any, ...]:
-        return tuple(frozenset(row[name].items()) if isinstance(row[name], dict) else row[name] for name in names)
-
-    known = {row["pk"]: key(row) for row in stored.values("pk", *names)}
-    kept = set(known.values()).intersection(map(key, wanted))
-    stale = [pk for pk, row_key in known.items() if row_key not in kept]
-    new = [stored.model(athlete=athlete, **row) for row in wanted if key(row) not in kept]
-    if stale or new:
+    if changes := RowChanges(athlete, rows, wanted):
         with lease.commit():
-            stored.filter(pk__in=stale).delete()
-            stored.bulk_create(new)
+            changes.apply()

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from django.db.models import QuerySet
 
-from athletes.metrics.bests import AFTER_KJ, DURATIONS_S, SHAPE, Curves, load_curves
+from athletes.metrics.bests import AFTER_KJ, DURATIONS_S, load_curves
 from athletes.metrics.critical_power import NoFitError, fit_critical_power
 from athletes.metrics.estimates import CRITICAL_POWER_WINDOW_DAYS
 from athletes.metrics.load import SETTLED_AFTER_DAYS, fitness_curves
 from athletes.metrics.zones import zone_seconds
-from athletes.models import Athlete, DailyLoad, ModelledSport, Ride, RideCurves
+from athletes.models import Athlete, DailyLoad, ModelledSport, Ride
 from athletes.profiles import History
 
 DISTRIBUTIONS = {"power": "curves__power_distribution", "heart_rate": "curves__hr_distribution"}
@@ -81,22 +81,19 @@ def fitness_days(athlete: Athlete, period: Period) -> dict[str, list[Any]]:
 
 def power_curve(athlete: Athlete, rides: QuerySet[Ride]) -> list[Best]:
     """Of equal efforts, the earliest is the best."""
-    stored = RideCurves.objects.filter(ride__in=rides.filter(mean_power_w__gt=0).order_by()).order_by(
-        "ride__start_time"
-    )
-    rows = [row for row in stored.values_list("pk", "power_curves") if row[1]]
+    with_power = rides.filter(mean_power_w__gt=0).order_by("start_time")
+    rows = [row for row in with_power.values_list("pk", "start_time", "curves__power_curves") if row[2]]
     if not rows:
         return []
-    curves: Curves = load_curves([row[1] for row in rows])
-    winners = np.nan_to_num(curves[..., 0]).argmax(axis=0)
-    ids = {rows[winner][0] for winner in winners.flat}
-    starts = dict(Ride.objects.filter(pk__in=ids).values_list("pk", "start_time"))
-    bests = []
-    for row, column in np.ndindex(SHAPE[:2]):
-        ride_id, (power_w, time_s) = rows[winners[row, column]][0], curves[winners[row, column], row, column].tolist()
-        if power_w > 0 and ride_id in starts:
-            day = athlete.local_date(starts[ride_id])
-            bests.append(Best(DURATIONS_S[column], AFTER_KJ[row], round(power_w, 1), ride_id, day, int(time_s)))
+    ride_ids, starts, stored = zip(*rows, strict=True)
+    curves, bests = load_curves(stored), []
+    for (row, column), winner in np.ndenumerate(np.nan_to_num(curves[..., 0]).argmax(axis=0)):
+        power_w, time_s = curves[winner, row, column].tolist()
+        if power_w > 0:
+            day = athlete.local_date(starts[winner])
+            bests.append(
+                Best(DURATIONS_S[column], AFTER_KJ[row], round(power_w, 1), ride_ids[winner], day, int(time_s))
+            )
     return bests
 
 
@@ -130,11 +127,11 @@ def weekly_zones(
     athlete: Athlete, period: Period, sport: str = ModelledSport.CYCLING, sensors: Sequence[str] = tuple(DISTRIBUTIONS)
 ) -> list[dict[str, Any]]:
     """Each ride counts in the zones of its own day. Weeks begin on Monday."""
-    history, zone = History.of(athlete), athlete.zone
+    history = History.of(athlete)
     times_s: dict[tuple[date, str, str, tuple[str, ...]], list[list[int]]] = defaultdict(list)
     rides = period.rides(athlete).filter(sport=sport).order_by("start_time")
     for start, *distributions in rides.values_list("start_time", *(DISTRIBUTIONS[sensor] for sensor in sensors)):
-        day = start.astimezone(zone).date()
+        day = athlete.local_date(start)
         profile, week = history.on(day, sport), day - timedelta(days=day.weekday())
         for sensor, stored in zip(sensors, distributions, strict=True):
             zones = profile.power_zones if sensor == "power" else profile.hr_zones

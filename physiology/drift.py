@@ -5,10 +5,12 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import date
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 from django.db.models import QuerySet, Sum
 
+from athletes.computed_rows import RowChanges
 from athletes.models import Athlete, ModelledSport, Ride
 from athletes.recordings.samples import Floats, Samples
 from physiology import personal_models
@@ -18,7 +20,6 @@ from physiology.models import DriftDay, PersonalModel, RideDrift
 from pulseline.jobs.running import Lease
 
 SCORED_DAYS = 10
-DAY_FIELDS = ["drift_bpm", "low_bpm", "high_bpm", "recent_drift_bpm", "alert", "band_bpm", "weights"]
 
 
 def update_drift(lease: Lease) -> None:
@@ -29,7 +30,7 @@ def update_drift(lease: Lease) -> None:
     if lease.has_more:
         return
     rows = list(RideDrift.objects.filter(ride__athlete=athlete).select_related("ride").order_by("ride__start_time"))
-    days: list[DriftDay] = []
+    days: list[dict[str, Any]] = []
     drifts_bpm: dict[int, float] = {}
     for sport in ModelledSport.values:
         by_date = defaultdict(list)
@@ -38,13 +39,12 @@ def update_drift(lease: Lease) -> None:
                 by_date[athlete.local_date(row.ride.start_time)].append(row)
         judged = list(judge_days({day: [_sums(row) for row in own] for day, own in by_date.items()}))
         for day in judged:
-            days.append(_day_row(athlete, sport, day))
+            days.append(_day_row(sport, day))
             drifts_bpm |= {r.pk: round(bpm, 2) for r, bpm in zip(by_date[day.date], day.ride_drifts_bpm, strict=True)}
         _publish_model(lease, athlete, sport, judged[-SCORED_DAYS:], by_date)
     _store(
         lease,
-        athlete,
-        days,
+        RowChanges(athlete, DriftDay.objects.all(), days),
         [(row.pk, drifts_bpm.get(row.pk)) for row in rows if row.drift_bpm != drifts_bpm.get(row.pk)],
     )
 
@@ -80,38 +80,25 @@ def _sums(row: RideDrift) -> heart_rate.RideSums:
     return heart_rate.RideSums(np.frombuffer(row.sums, "<f8").reshape(heart_rate.TERM_COUNT + 1, -1))
 
 
-def _day_row(athlete: Athlete, sport: str, day: Day) -> DriftDay:
+def _day_row(sport: str, day: Day) -> dict[str, Any]:
     normal_bpm = round(BAND_SDS * day.spread_bpm, 2)
-    return DriftDay(
-        athlete=athlete,
-        sport=sport,
-        date=day.date,
-        drift_bpm=round(day.drift_bpm, 2),
-        low_bpm=-normal_bpm,
-        high_bpm=normal_bpm,
-        recent_drift_bpm=None if day.recent_drift_bpm is None else round(day.recent_drift_bpm, 2),
-        alert=day.alert,
-        band_bpm=round(BAND_SDS * day.residual_sd_bpm, 2),
-        weights=day.weights.round(4).tolist(),
-    )
+    return {
+        "sport": sport,
+        "date": day.date,
+        "drift_bpm": round(day.drift_bpm, 2),
+        "low_bpm": -normal_bpm,
+        "high_bpm": normal_bpm,
+        "recent_drift_bpm": None if day.recent_drift_bpm is None else round(day.recent_drift_bpm, 2),
+        "alert": day.alert,
+        "band_bpm": round(BAND_SDS * day.residual_sd_bpm, 2),
+        "weights": day.weights.round(4).tolist(),
+    }
 
 
-def _store(
-    lease: Lease, athlete: Athlete, days: Sequence[DriftDay], ride_drifts_bpm: Sequence[tuple[int, float | None]]
-) -> None:
-    """Write only what has changed, so that one more ride costs one more row."""
-    stale = {(day.date, day.sport): day for day in DriftDay.objects.filter(athlete=athlete)}
-    changed = []
-    for day in days:
-        before = stale.get((day.date, day.sport))
-        if before and all(getattr(before, name) == getattr(day, name) for name in DAY_FIELDS):
-            del stale[day.date, day.sport]
-        else:
-            changed.append(day)
-    if stale or changed or ride_drifts_bpm:
+def _store(lease: Lease, days: RowChanges, ride_drifts_bpm: Sequence[tuple[int, float | None]]) -> None:
+    if days or ride_drifts_bpm:
         with lease.commit():
-            DriftDay.objects.filter(pk__in=[day.pk for day in stale.values()]).delete()
-            DriftDay.objects.bulk_create(changed)
+            days.apply()
             updates = [RideDrift(pk=pk, drift_bpm=drift_bpm) for pk, drift_bpm in ride_drifts_bpm]
             RideDrift.objects.bulk_update(updates, ["drift_bpm"], batch_size=200)
 

@@ -8,7 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from athletes import duplicates, trends
+from athletes import trends
 from athletes.api.base import ComputedList, LocalTime, QuickReading, RowView
 from athletes.api.trends import BestSerializer
 from athletes.metrics.summary import laps
@@ -133,21 +133,12 @@ class RidePowerCurve(ComputedList, RowView):
         )
 
 
-class UseSource(RowView):
+class SourceChange(RowView):
     model, serializer_class = Source, SourceSerializer
+    change: Any = None
 
     @extend_schema(request=None)
     def post(self, request: Request, pk: int) -> Response:
-        """Makes the ride use this recording, though another is richer."""
-        duplicates.prefer(self.row)
-        return Response(SourceSerializer(self.row).data)
-
-
-class SeparateSource(RowView):
-    model, serializer_class = Source, SourceSerializer
-
-    @extend_schema(request=None)
-    def post(self, request: Request, pk: int) -> Response:
-        """Makes this recording a ride of its own, for good."""
-        duplicates.separate(self.row)
+        """`use` makes the ride use this recording, though another is richer. `separate` makes it a ride of its own."""
+        self.change(self.row)
         return Response(SourceSerializer(self.row).data)

@@ -1,5 +1,6 @@
 from django.urls import path
 
+from athletes import duplicates
 from athletes.api import files, jobs, profile, rides, team, trends
 from athletes.models import Suggestion
 
@@ -28,8 +29,8 @@ urlpatterns = [
     path("rides/<int:pk>/power-curve/", rides.RidePowerCurve.as_view()),
     path("rides/<int:pk>/original/", files.RideOriginal.as_view()),
     path("sources/<int:pk>/original/", files.SourceOriginal.as_view(), name="source-original"),
-    path("sources/<int:pk>/use/", rides.UseSource.as_view()),
-    path("sources/<int:pk>/separate/", rides.SeparateSource.as_view()),
+    path("sources/<int:pk>/use/", rides.SourceChange.as_view(change=duplicates.prefer)),
+    path("sources/<int:pk>/separate/", rides.SourceChange.as_view(change=duplicates.separate)),
     path("lab-tests/<int:pk>/original/", files.LabTestOriginal.as_view(), name="lab-test-original"),
     path("jobs/<int:pk>/retry/", jobs.JobRetry.as_view()),
     path("members/", team.MemberList.as_view()),

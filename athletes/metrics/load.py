@@ -4,9 +4,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.signal import lfilter
 
 from athletes.recordings.samples import Floats
+from athletes.recordings.signals import lagged
 
 TRIMP_EXPONENTS = {"male": 1.92, "female": 1.67}
 UNKNOWN_SEX_EXPONENT = 1.8
@@ -59,5 +59,5 @@ def fitness_curves(daily_loads: Floats, starting_fitness: float = 0, starting_fa
 
 
 def _following(loads: Floats, days: int, start: float) -> Floats:
-    kept = 1 - 1 / days
-    return lfilter([1 / days], [1, -kept], loads, zi=[kept * start])[0]
+    """Each day it moves 1/`days` of the way towards the load."""
+    return lagged(loads, -1 / math.log(1 - 1 / days), start)

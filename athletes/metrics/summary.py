@@ -20,17 +20,12 @@ RESET_M, LONGEST_STEP_M = 100, 10_000
 def ride_summary(samples: Samples) -> dict[str, Any]:
     power_w, heart_bpm = samples["power_w"], samples["heart_rate_bpm"]
     return {
-        "timer_s": len(samples),
+        **_stretch_summary(samples, samples["distance_m"]),
         "elapsed_s": int(samples.time_s[-1] - samples.time_s[0]) + 1,
         "moving_s": _moving_s(samples),
-        "distance_m": _of(samples["distance_m"], _counted_m) or _of(samples["speed_m_s"], np.sum),
         "heart_rate_s": int(np.isfinite(heart_bpm).sum()),
-        "mean_hr_bpm": _of(heart_bpm, np.mean),
-        "max_hr_bpm": _of(heart_bpm, np.max),
         "power_s": int(np.isfinite(power_w).sum()),
-        "mean_power_w": _of(power_w, np.mean),
         "max_power_w": _of(power_w, np.max),
-        "weighted_power_w": weighted_power_w(power_w),
         "work_kj": _of(power_w / 1000, np.sum),
         "halves_decoupling_pct": decoupling_pct(power_w, heart_bpm),
     }
@@ -39,22 +34,25 @@ def ride_summary(samples: Samples) -> dict[str, Any]:
 def laps(samples: Samples, starts_s: Sequence[float]) -> list[dict[str, Any]]:
     """`starts_s` are those of the second and later laps."""
     edges = np.unique([0, *np.searchsorted(samples.time_s, starts_s), len(samples)]).tolist()
+    counter_m = samples["distance_m"]
     return [
-        {"time_s": int(samples.time_s[first]), **_lap_summary(samples, first, end)} for first, end in pairwise(edges)
+        {
+            "time_s": int(samples.time_s[first]),
+            # With the counter's second before, so that the laps' distances add up to the ride's
+            **_stretch_summary(samples.part(slice(first, end)), counter_m[max(first - 1, 0) : end]),
+        }
+        for first, end in pairwise(edges)
     ]
 
 
-def _lap_summary(samples: Samples, first: int, end: int) -> dict[str, Any]:
-    lap = samples.part(slice(first, end))
-    # With the second before, so that the laps' distances add up to the ride's
-    counter_m = samples.channels.get("distance_m", np.empty(0))[max(first - 1, 0) : end]
+def _stretch_summary(samples: Samples, counter_m: Floats) -> dict[str, Any]:
     return {
-        "timer_s": len(lap),
-        "distance_m": _of(counter_m, _counted_m) or _of(lap["speed_m_s"], np.sum),
-        "mean_hr_bpm": _of(lap["heart_rate_bpm"], np.mean),
-        "max_hr_bpm": _of(lap["heart_rate_bpm"], np.max),
-        "mean_power_w": _of(lap["power_w"], np.mean),
-        "weighted_power_w": weighted_power_w(lap["power_w"]),
+        "timer_s": len(samples),
+        "distance_m": _of(counter_m, _counted_m) or _of(samples["speed_m_s"], np.sum),
+        "mean_hr_bpm": _of(samples["heart_rate_bpm"], np.mean),
+        "max_hr_bpm": _of(samples["heart_rate_bpm"], np.max),
+        "mean_power_w": _of(samples["power_w"], np.mean),
+        "weighted_power_w": weighted_power_w(samples["power_w"]),
     }
 
 

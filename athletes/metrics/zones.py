@@ -36,7 +36,7 @@ HEART_RATE_SCHEMES = {
 def dump_distribution(values: Floats) -> bytes:
     """For each whole number from 0, the seconds spent below it: enough to give the time in any zones later."""
     counts = np.bincount(values[np.isfinite(values)].astype(np.int64))
-    return np.cumsum([0, *counts.tolist()], dtype="<u4").astype("<u4").tobytes() if len(counts) else b""
+    return np.append(0, counts.cumsum()).astype("<u4").tobytes() if len(counts) else b""
 
 
 def zone_seconds(distribution: bytes, bounds: Sequence[float] | None) -> list[int] | None:

@@ -3,6 +3,7 @@
 The document is parsed a piece at a time and pruned as it goes, so memory follows the samples and not the markup.
 """
 
+import codecs
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -27,7 +28,6 @@ MAX_ACTIVITIES = 1000
 MAX_TAGS, MAX_DETAILS, MAX_SENSOR_NAMES = 12_000_000, 100_000, 100
 TOO_MUCH_MARKUP = "The file has far more markup than any ride."
 BEGINNING = re.compile(rb"\s*<.*?(\bTrainingCenterDatabase\b|\bgpx\b|!ENTITY)", re.DOTALL)
-BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 ROOTS = ("TrainingCenterDatabase", "gpx")
 POINTS, ACTIVITIES = ("Trackpoint", "trkpt"), ("Activity", "trk")
 # Parts of an activity that are read as they close
@@ -111,7 +111,7 @@ class Track:
 
 
 def is_track_xml(head: bytes) -> bool:
-    return BEGINNING.match(head.removeprefix(BYTE_ORDER_MARK)) is not None
+    return BEGINNING.match(head.removeprefix(codecs.BOM_UTF8)) is not None
 
 
 def read_track_xml(content: bytes, zone: tzinfo) -> list[Recording]:

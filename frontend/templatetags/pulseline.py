@@ -25,19 +25,23 @@ def _is_missing(value: object) -> bool:
     return value is None or value == ""
 
 
+def _rounded(value: Any, unit: str, decimals: int) -> str:
+    return MISSING if _is_missing(value) else f"{value:,.{decimals}f}\xa0{unit}".strip()
+
+
 @register.filter
 def amount(value: Any, unit: str = "") -> str:
-    return MISSING if _is_missing(value) else f"{value:,.0f}\xa0{unit}".strip()
+    return _rounded(value, unit, 0)
 
 
 @register.filter
 def tenths(value: Any, unit: str = "") -> str:
-    return MISSING if _is_missing(value) else f"{value:,.1f}\xa0{unit}".strip()
+    return _rounded(value, unit, 1)
 
 
 @register.filter
 def hundredths(value: Any, unit: str = "") -> str:
-    return MISSING if _is_missing(value) else f"{value:,.2f}\xa0{unit}".strip()
+    return _rounded(value, unit, 2)
 
 
 @register.filter

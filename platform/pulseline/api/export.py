@@ -1,5 +1,6 @@
 """`?format=csv`: a whole list, one object or columns, as a table for a spreadsheet."""
 
+import codecs
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -12,8 +13,6 @@ from rest_framework import renderers
 from pulseline.api.formats import JsonRenderer, dump_json
 
 FORMULA_START = re.compile(r"\s*[=+\-@]")
-# Without it, Excel reads UTF-8 as a local code page.
-BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
 
 class CsvRenderer(renderers.BaseRenderer):
@@ -31,7 +30,8 @@ class CsvRenderer(renderers.BaseRenderer):
             data = {name: _column([row[name] for row in rows]) for name in view.get_serializer().fields}
         table = pa.table({name: pa.array(values, from_pandas=True) for name, values in data.items()})
         pyarrow.csv.write_csv(table, sink := pa.BufferOutputStream())
-        return BYTE_ORDER_MARK + sink.getvalue().to_pybytes()
+        # Without the mark, Excel reads UTF-8 as a local code page.
+        return codecs.BOM_UTF8 + sink.getvalue().to_pybytes()
 
 
 def _column(values: list[Any]) -> list[Any]:

@@ -28,12 +28,13 @@ class TeamView(GenericAPIView):
         self.authorise()
 
     def valid_body(self, serializer_class: type[Serializer], *, partial: bool = False) -> dict[str, Any]:
-        serializer = serializer_class(data=self.request.data, partial=partial, context={"view": self})
-        serializer.is_valid(raise_exception=True)
-        return serializer.validated_data
+        return self._valid(serializer_class, data=self.request.data, partial=partial)
 
     def valid_query(self, serializer_class: type[Serializer]) -> dict[str, Any]:
-        serializer = serializer_class(data=self.request.query_params)
+        return self._valid(serializer_class, data=self.request.query_params)
+
+    def _valid(self, serializer_class: type[Serializer], **options: Any) -> dict[str, Any]:
+        serializer = serializer_class(context={"view": self}, **options)
         serializer.is_valid(raise_exception=True)
         return serializer.validated_data
 
