@@ -203,6 +203,7 @@ def _description(sources: Iterable[Source]) -> dict[str, Any]:
         "title": next((source.title for source in ranked if source.title), ""),
         "sport": max(ranked, key=lambda source: source.names_sport).sport,
         "indoor": any(source.indoor for source in ranked),
+        "power_meter": ranked[0].power_meter,
     }
 
 
@@ -210,6 +211,8 @@ def _inherit(ride: Ride, merged: Ride, described: Mapping[str, Any]) -> None:
     """Two parts have turned out to be one ride. Keep what people entered on the part that goes."""
     if merged.title != described["title"]:
         ride.title = " / ".join(filter(None, [ride.title, merged.title]))[:200]
+    if merged.power_meter != described["power_meter"]:
+        ride.power_meter = merged.power_meter
     for name in ("perceived_effort", "manual_ftp_w"):
         setattr(ride, name, max(getattr(ride, name) or 0, getattr(merged, name) or 0) or None)
     if merged.manual_load is not None:

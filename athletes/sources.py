@@ -65,6 +65,7 @@ def read_sources(upload: Upload, member: Member, content: Content) -> Iterator[t
             sport=sport or upload.sport,
             names_sport=sport is not None,
             indoor=bool(recording.indoor or is_indoor(member.sport_label)),
+            power_meter=recording.power_meter,
             stated_distance_m=recording.stated_distance_m,
             lap_starts_s=_lap_starts_s(recording.lap_starts_s - first_s, samples),
             notes=list(dict.fromkeys([*recording.notes, *[PARTIAL_NOTE] * (not content.is_whole), *_faults(samples)])),

@@ -15,7 +15,8 @@ from athletes.models import LabTest, Ride
 from athletes.profiles import ride_profile
 from athletes.recordings.samples import POSITION_CHANNELS
 from athletes.ride_metrics import balance_j
-from physiology import drift
+from physiology.drift.analysis import Analysis, Streams
+from physiology.drift.api import ModelChoice
 from physiology.oxygen import analyse_lab_test
 from pulseline.api.export import JSON_OR_CSV
 
@@ -36,9 +37,7 @@ class RideDetailSerializer(RideDetailsMixin, RideSerializer):
 
 
 def rides_with_results() -> QuerySet[Ride]:
-    return Ride.objects.annotate(
-        drift_bpm=F("drift__drift_bpm"), scored_s=F("drift__scored_s"), peak_ao20_ml_min=F("oxygen__peak_ao20_ml_min")
-    )
+    return Ride.objects.annotate(drift_bpm=F("drift__drift_bpm"), peak_ao20_ml_min=F("oxygen__peak_ao20_ml_min"))
 
 
 class Rides(HasRows):
@@ -59,20 +58,21 @@ class RideDetail(Rides, RowDetail):
 class StreamsSerializer(ColumnsSerializer):
     def get_fields(self) -> dict[str, serializers.Field]:
         position = {name: Numbers(6, required=False) for name in POSITION_CHANNELS}
-        computed = {"expected_hr_bpm": Numbers(), "w_prime_balance_j": Numbers(0, required=False)}
+        computed = {name: Numbers(1) for name in Streams._fields} | {"w_prime_balance_j": Numbers(0, required=False)}
         return {**super().get_fields(), **position, **computed}
 
 
 class RideStreams(RowView):
     model, serializer_class, renderer_classes = Ride, StreamsSerializer, JSON_OR_CSV
 
+    @extend_schema(parameters=[ModelChoice])
     def get(self, request: Request, pk: int) -> Response:
         """One entry per second; `time_s` jumps over pauses. What the ride lacks or has switched off is left out."""
+        analysis = Analysis.of(self.row, **self.valid_query(ModelChoice))
         if self.row.is_manual:
-            return Response({"time_s": np.empty(0), "expected_hr_bpm": np.empty(0)})
-        samples = self.row.samples()
-        expected_bpm = drift.expected_bpm(drift.day_of(self.row), samples)
-        columns = {"time_s": samples.time_s, **samples.channels, "expected_hr_bpm": expected_bpm}
+            return Response(dict.fromkeys(["time_s", *Streams._fields], np.empty(0)))
+        samples = analysis.samples
+        columns = {"time_s": samples.time_s, **samples.channels, **analysis.streams()._asdict()}
         if (w_prime_j := balance_j(samples, ride_profile(self.row))) is not None:
             columns["w_prime_balance_j"] = w_prime_j
         return Response(StreamsSerializer(columns).data)

@@ -96,7 +96,7 @@ class RideForm(forms.ModelForm):
         fields = Ride.EDITABLE
         widgets = {"start_time": time_input()}
 
-    field_order = ["title", "perceived_effort", "sport", "start_time", "manual_load", "manual_ftp_w"]
+    field_order = ["title", "perceived_effort", "sport", "start_time", "manual_load", "manual_ftp_w", "power_meter"]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

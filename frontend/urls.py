@@ -6,7 +6,7 @@ from django.urls import URLPattern, URLResolver, include, path
 from athletes import duplicates
 from athletes.models import AthleteRow, LabTest, Ride, Threshold, Upload, Weight, ZoneSet
 from frontend import api, forms, health, schema
-from frontend.pages import athletes, editing, lab_tests, rides, team, training, uploads
+from frontend.pages import athletes, drift, editing, lab_tests, rides, team, training, uploads
 
 # allauth's other pages would let people change their address without proving that it is theirs.
 ACCOUNT_PAGES = ("account_login", "account_logout", "account_inactive", "account_change_password", "account_reset_")
@@ -49,6 +49,10 @@ urlpatterns = [
     path("athletes/<int:pk>/rides/new/", editing.add_ride, name="ride-add"),
     path("athletes/<int:pk>/training/", training.training_page, name="training"),
     path("athletes/<int:pk>/trends/<slug:name>/", training.chart, name="training-chart"),
+    path("athletes/<int:pk>/drift/", drift.drift_page, name="drift"),
+    path("athletes/<int:pk>/drift/<slug:name>/", drift.chart, name="drift-chart"),
+    path("athletes/<int:pk>/calculator/", drift.calculator_page, name="calculator"),
+    path("athletes/<int:pk>/live/", drift.live_page, name="live"),
     path("athletes/<int:pk>/starting-fitness/edit/", editing.edit_starting_fitness, name="starting-fitness"),
     path("suggestions/<int:pk>/decide/", training.decide, name="suggestion-decide"),
     path("uploads/<int:pk>/", uploads.upload_page, name="upload"),
@@ -57,6 +61,7 @@ urlpatterns = [
     path("athletes/<int:pk>/lab-tests/new/", lab_tests.add_lab_test, name="labtest-add"),
     path("rides/<int:pk>/", rides.ride_page, name="ride"),
     path("rides/<int:pk>/charts/<slug:name>/", rides.ride_chart, name="ride-chart"),
+    path("rides/<int:pk>/drift-chart/", rides.drift_chart, name="ride-drift-chart"),
     path("lab-tests/<int:pk>/", lab_tests.lab_test_page, name="labtest"),
     path("lab-tests/<int:pk>/chart/", lab_tests.lab_test_chart, name="labtest-chart"),
     path("jobs/<int:pk>/retry/", athletes.retry_job, name="job-retry"),

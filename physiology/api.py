@@ -7,20 +7,8 @@ from rest_framework.response import Response
 
 from athletes.api.base import AthleteView, RowList
 from athletes.api.columns import Numbers, PostedRideSerializer
-from physiology.models import DriftDay, PersonalModel
+from physiology.models import PersonalModel
 from physiology.oxygen import OxygenModels
-
-
-class DriftDaySerializer(serializers.ModelSerializer):
-    class Meta:
-        model = DriftDay
-        fields = ["date", "sport", "drift_bpm", "low_bpm", "high_bpm", "recent_drift_bpm", "alert"]
-
-
-class DriftList(RowList):
-    """Riding days, newest first. Positive drift means that the work cost more beats than usual."""
-
-    model, serializer_class = DriftDay, DriftDaySerializer
 
 
 class ErrorIn(serializers.FloatField):

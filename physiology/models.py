@@ -46,29 +46,79 @@ class PersonalModel(AthleteRow):
         return "bpm" if self.kind in (self.Kind.FORECAST, self.Kind.DRIFT) else "ml/min"
 
 
-class DriftDay(AthleteRow):
-    """A riding day's drift, with the model that judged it, which had learnt only from earlier days."""
+class SportDay(AthleteRow):
+    sport = models.CharField(max_length=10, choices=ModelledSport)
+    date = models.DateField()
+
+    class Meta(AthleteRow.Meta):
+        abstract = True
+        constraints = [models.UniqueConstraint(fields=["athlete", "date", "sport"], name="one_%(class)s")]
+
+
+class LearntDay(SportDay):
+    """The model of heart rate after a riding day. Later days are measured against it."""
+
+    learnt_s = models.PositiveIntegerField()
+    # As `Personal.dump` gives it, and `Day.means` as little-endian floats
+    model = models.BinaryField()
+    means = models.BinaryField()
+
+    class Meta(SportDay.Meta):
+        ordering = ["date"]
+
+    def __str__(self) -> str:
+        return f"Model after {self.date}"
+
+
+class DriftDay(SportDay):
+    """A riding day's drift, and all that could be said about it on that day."""
 
     class Alert(models.TextChoices):
         HIGH = "high"
         LOW = "low"
 
-    sport = models.CharField(max_length=10, choices=ModelledSport)
-    date = models.DateField()
     drift_bpm = models.FloatField(help_text="Measured minus expected heart rate")
-    low_bpm = models.FloatField(help_text="Four in five of this athlete's normal days lie between low and high")
+    margin_bpm = models.FloatField(help_text="Half the width of its 80% interval")
+    heat_bpm = models.FloatField(help_text="The part of it that the temperature explains")
+    indoor_bpm = models.FloatField(help_text="The part that riding indoors, or out, explains")
+    low_bpm = models.FloatField(help_text="Four in five normal days in these conditions lie between low and high")
     high_bpm = models.FloatField()
+    recent_days_bpm = models.JSONField(default=list)
     recent_drift_bpm = models.FloatField(null=True, help_text="The mean of the last three riding days")
+    recent_explained_bpm = models.FloatField(null=True)
     alert = models.CharField(max_length=4, choices=Alert, null=True)  # noqa: DJ001
-    band_bpm = models.FloatField(help_text="Half the width of the 80% band around the expected heart rate")
-    weights = models.JSONField()
+    felt_hard = models.BooleanField(null=True, help_text="Whether those days' perceived effort was high for the power")
+    is_too_variable = models.BooleanField(default=False, help_text="Only a very large change then raises an alert")
+    meter_step_bpm = models.FloatField(null=True, help_text="A step in drift since a recent change of power meter")
+    meter_changed_on = models.DateField(null=True)
+    trend_bpm = models.FloatField(null=True, help_text="The change in heart rate for the same power, over months")
+    trend_margin_bpm = models.FloatField(null=True)
+    trend_since = models.DateField(null=True)
 
-    class Meta(AthleteRow.Meta):
+    class Meta(SportDay.Meta):
         ordering = ["-date", "sport"]
-        constraints = [models.UniqueConstraint(fields=["athlete", "date", "sport"], name="one_drift_a_day")]
 
     def __str__(self) -> str:
         return f"Drift of {self.date}"
+
+    @property
+    def normal_bpm(self) -> float:
+        return (self.high_bpm - self.low_bpm) / 2
+
+
+class LiveRide(AthleteRow):
+    """The ride in progress, as an app last sent it."""
+
+    sport = models.CharField(max_length=10, choices=ModelledSport)
+    indoor = models.BooleanField()
+    received_at = models.DateTimeField()
+    samples = models.BinaryField()
+
+    class Meta(AthleteRow.Meta):
+        constraints = [models.UniqueConstraint(fields=["athlete"], name="one_live_ride")]
+
+    def __str__(self) -> str:
+        return f"Live ride of athlete {self.athlete_id}"
 
 
 class RideResult(TeamModel):
@@ -104,10 +154,11 @@ class RideResult(TeamModel):
 
 class RideDrift(RideResult):
     ride = models.OneToOneField(Ride, models.CASCADE, related_name="drift")
-    terms_version = models.PositiveSmallIntegerField()
-    # `heart_rate.RideSums.products` as little-endian doubles; empty if the ride cannot be scored
+    sums_version = models.PositiveSmallIntegerField()
+    # As `RideSums.dump` gives them, and `published_sums` as little-endian doubles; empty if too little is scored
     sums = models.BinaryField()
-    scored_s = models.FloatField()
+    published_sums = models.BinaryField()
+    temperature_c = models.FloatField(null=True)
     drift_bpm = models.FloatField(null=True)
 
     def __str__(self) -> str:

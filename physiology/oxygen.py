@@ -8,7 +8,7 @@ from athletes.models import Athlete, LabTest
 from athletes.recordings.samples import Floats, Samples
 from physiology import personal_models
 from physiology.methods import ao20, gas_exchange, wiener
-from physiology.methods.drift import BAND_SDS
+from physiology.methods.drift.fits import BAND_SDS
 from physiology.methods.networks import load_weights
 from physiology.models import PersonalModel
 from pulseline import files

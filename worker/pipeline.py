@@ -16,7 +16,7 @@ from pulseline.teams.scoping import all_teams, team_scope
 INPUTS = (SIMULATE_JOB, IMPORT_JOB)
 RESULTS = {
     "training": JobKind("Computing training load", "athletes.training.update_training", after=INPUTS),
-    "drift": JobKind("Computing drift", "physiology.drift.update_drift", after=INPUTS),
+    "drift": JobKind("Computing drift", "physiology.drift.job.update_drift", after=INPUTS),
     "forecast": JobKind("Training the forecast", "forecasting.services.fine_tune", GPU_QUEUE, after=INPUTS),
     "gas_exchange": JobKind("Fitting the VO2 model", "physiology.oxygen_jobs.fit_gas_exchange", after=INPUTS),
     "ao20": JobKind("Training the AO20 model", "physiology.oxygen_jobs.fine_tune_ao20", GPU_QUEUE, after=INPUTS),

@@ -163,6 +163,14 @@ class Migration(migrations.Migration):
                         verbose_name="threshold power (W)",
                     ),
                 ),
+                (
+                    "power_meter",
+                    models.CharField(
+                        blank=True,
+                        help_text="From a FIT file, or any name: a new one is compared with the rides before",
+                        max_length=60,
+                    ),
+                ),
                 ("use_heart_rate", models.BooleanField(default=True)),
                 ("use_power", models.BooleanField(default=True)),
                 (
@@ -605,6 +613,7 @@ class Migration(migrations.Migration):
                 ("sport", models.CharField(editable=False, max_length=40)),
                 ("names_sport", models.BooleanField(editable=False)),
                 ("indoor", models.BooleanField(editable=False)),
+                ("power_meter", models.CharField(editable=False, max_length=60)),
                 ("stated_distance_m", models.FloatField(editable=False, null=True)),
                 ("lap_starts_s", models.JSONField(editable=False)),
                 ("notes", models.JSONField(editable=False)),

@@ -40,7 +40,7 @@ class Ride(AthleteRow):
 
     EDITABLE = (
         *("title", "sport", "start_time", "indoor", "perceived_effort", "manual_load", "manual_ftp_w"),
-        *("use_heart_rate", "use_power", "counts_for_bests"),
+        *("power_meter", "use_heart_rate", "use_power", "counts_for_bests"),
     )
 
     sources: "models.Manager[Source]"
@@ -62,6 +62,9 @@ class Ride(AthleteRow):
         blank=True,
         validators=between(*PLAUSIBLE["ftp_w"]),
         help_text="For this ride only, as at altitude or on another bike",
+    )
+    power_meter = models.CharField(
+        max_length=60, blank=True, help_text="From a FIT file, or any name: a new one is compared with the rides before"
     )
     use_heart_rate = models.BooleanField(default=True)
     use_power = models.BooleanField(default=True)
@@ -132,6 +135,7 @@ class Source(Recorded):
     sport = models.CharField(max_length=40, editable=False)
     names_sport = models.BooleanField(editable=False)
     indoor = models.BooleanField(editable=False)
+    power_meter = models.CharField(max_length=60, editable=False)
     stated_distance_m = models.FloatField(null=True, editable=False)
     lap_starts_s = models.JSONField(editable=False)
     notes = models.JSONField(editable=False)

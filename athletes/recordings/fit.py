@@ -34,6 +34,8 @@ SPORTS_ON_EQUIPMENT = {
 # Their positions are in a virtual world, and their older files name no sub-sport.
 INDOOR_MAKERS = ("zwift", "tacx", "trainer_road", "the_sufferfest", "bkool", "virtualtraining")
 MAX_STRAP_BEATS = 1_000_000
+# Device types of a bike's meter, a trainer and a foot pod. Bluetooth has numbers of its own.
+POWER_DEVICES = {"antplus": (11, 17, 124), "bluetooth_low_energy": (2, 7, 6)}
 
 
 class Leg(NamedTuple):
@@ -66,16 +68,17 @@ def read_fit(content: bytes) -> list[Recording]:
     for leg in _legs(fit):
         rows = usable & (stamps_s >= leg.from_s) & (stamps_s < leg.until_s)
         if leg.sport != "transition" and rows.any():
-            first_s = stamps_s[rows].min()
+            first_s, sport = stamps_s[rows].min(), SPORTS_ON_EQUIPMENT.get(leg.sub_sport or "", leg.sport)
             recordings.append(
                 Recording(
                     time_s=stamps_s[rows] - first_s,
                     channels={name: values[rows] for name, values in channels.items()},
                     start=FIT_EPOCH + timedelta(seconds=min(first_s, 2**32)) if dated else None,
-                    sport=SPORTS_ON_EQUIPMENT.get(leg.sub_sport or "", leg.sport),
+                    sport=sport,
                     timer_stops_s=None if stops_s is None else stops_s - first_s,
                     lap_starts_s=laps_s - first_s,
                     indoor=_is_indoor(leg, maker, is_still),
+                    power_meter=_power_meter(fit, sport) if (channels["power_w"][rows] > 0).any() else "",
                     stated_distance_m=leg.distance_m if leg.distance_m > 0 else None,
                     notes=[] if fit.whole else [PARTIAL_NOTE],
                 )
@@ -109,6 +112,23 @@ def _named(fit: FitMessages, message: str, name: str) -> list[str | None]:
 def _is_indoor(leg: Leg, maker: str | None, is_still: bool) -> bool | None:
     is_named = (leg.sub_sport or "").startswith("indoor") or leg.sub_sport in INDOOR_SUB_SPORTS
     return is_named or maker in INDOOR_MAKERS or (is_still and leg.sport == "cycling") or None
+
+
+def _power_meter(fit: FitMessages, sport: str | None) -> str:
+    """Its maker and number, from the fullest of the entries that a device repeats as it learns more."""
+    types, serials, radio_ids = (
+        fit.numbers("device_info", name) for name in ("device_type", "serial_number", "ant_device_number")
+    )
+    numbers = np.nan_to_num(_first_present(serials, radio_ids)).astype(int).tolist()
+    radios, makers = fit.names("device_info", "source_type"), fit.names("device_info", "manufacturer")
+    labels: list[list[str]] = [[], [], []]
+    for kind, radio, maker, number in zip(types.tolist(), radios, makers, numbers, strict=True):
+        if kind in (kinds := POWER_DEVICES.get(radio or "antplus", ())):
+            labels[kinds.index(kind)].append(f"{(maker or '').replace('_', ' ').title()} {number or ''}".strip())
+    # A foot pod also shows up as a bike's meter, and stays connected through a triathlon.
+    meters, trainers, pods = labels
+    own = pods or meters if sport == "running" else [one for one in meters if one and one not in pods] or trainers
+    return max(own, key=len, default="")
 
 
 def _channels(fit: FitMessages, stamps_s: Floats) -> dict[str, Floats]:

@@ -57,6 +57,7 @@ class Recording:
     lap_starts_s: Floats = field(default_factory=lambda: np.empty(0))
     title: str = ""
     indoor: bool | None = None
+    power_meter: str = ""
     # The file's own total, for samples that give no distance
     stated_distance_m: float | None = None
     notes: list[str] = field(default_factory=list)

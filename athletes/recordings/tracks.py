@@ -144,7 +144,7 @@ class Document:
         self.damage = ""
 
     def tracks(self) -> Iterator[Track]:
-        track, count, details = None, 0, 0
+        track, count, details, point_details = None, 0, 0, 0
         for event, element in self._events():
             name = _local_name(element.tag)
             if name in POINTS:
@@ -165,6 +165,10 @@ class Document:
                 track.convert_waiting()
                 yield track
                 track = None
+            elif track and name != "Lap" and _local_name(getattr(element.getparent(), "tag", "")) in POINTS:
+                # Some apps name every point.
+                if (point_details := point_details + 1) > MAX_DETAILS + 4 * self.points:
+                    raise UnreadableError(TOO_MUCH_MARKUP)
             elif track and (details := details + 1) > MAX_DETAILS:
                 raise UnreadableError(TOO_MUCH_MARKUP)
             elif track:

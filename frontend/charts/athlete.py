@@ -2,29 +2,11 @@
 
 from collections.abc import Callable
 
-from athletes.models import Athlete, LabTest, ModelledSport
+from athletes.models import Athlete, LabTest
 from forecasting.methods.steps import HORIZONS_S
-from frontend.charts.parts import ALERT, DATE_AXIS, HEART, MODEL, OXYGEN, POWER, Figure, band, dots, figure, line
-from physiology.models import DriftDay, PersonalModel, RideOxygen
+from frontend.charts.parts import DATE_AXIS, HEART, MODEL, OXYGEN, POWER, Figure, dots, figure, line
+from physiology.models import PersonalModel, RideOxygen
 from physiology.oxygen import OxygenModels
-
-
-def drift_figure(athlete: Athlete) -> Figure:
-    days = DriftDay.objects.filter(athlete=athlete).order_by("date")
-    columns = ("sport", "date", "drift_bpm", "recent_drift_bpm", "low_bpm", "high_bpm", "alert")
-    rows, traces = list(days.values_list(*columns, named=True)), []
-    sports = [sport for sport in ModelledSport if any(row.sport == sport for row in rows)]
-    for sport, colour in zip(sports, (MODEL, OXYGEN), strict=False):
-        _, dates, drift_bpm, recent_bpm, low_bpm, high_bpm, _ = zip(*(r for r in rows if r.sport == sport), strict=True)
-        of_sport = f", {sport}" if len(sports) > 1 else ""
-        traces += [
-            band(f"Normal{of_sport}", dates, low_bpm, high_bpm, colour),
-            dots(f"Day{of_sport}", dates, drift_bpm, colour),
-            line(f"Three days{of_sport}", dates, recent_bpm, colour),
-        ]
-    if alerts := {row.date: row.drift_bpm for row in rows if row.alert}:
-        traces.append(dots("Alert", list(alerts), list(alerts.values()), ALERT, symbol="diamond", size=11))
-    return figure(traces, None, "bpm above expected", xaxis=DATE_AXIS, yaxis={"zeroline": True})
 
 
 def forecast_figure(athlete: Athlete) -> Figure:
@@ -53,7 +35,6 @@ def ao20_figure(athlete: Athlete) -> Figure:
 
 
 ATHLETE_CHARTS: dict[str, Callable[[Athlete], Figure]] = {
-    "drift": drift_figure,
     "forecast": forecast_figure,
     "ao20": ao20_figure,
 }

@@ -15,12 +15,24 @@ Trace = dict[str, Any]
 # Okabe and Ito's palette, which holds without colour vision
 HEART, MODEL, OXYGEN, ALERT, POWER = "#d55e00", "#2b8fd0", "#009e73", "#cc3311", "#8a94a3"
 MAX_POINTS = 900
+PANEL_SHARE = 0.25
 DATE_AXIS = {"type": "date", "hoverformat": "%-d %b %Y"}
 
 
 def figure(traces: list[Trace], x_title: str | None, y_title: str, **layout: Any) -> Figure:
     axes = {"xaxis": {"title": {"text": x_title}}, "yaxis": {"title": {"text": y_title}}}
     return {"data": traces, "layout": layout | {name: axis | layout.get(name, {}) for name, axis in axes.items()}}
+
+
+def stacked(traces: list[Trace], x_title: str, y_title: str, lower: list[tuple[Trace, str]]) -> Figure:
+    """With a shallow panel below for each of `lower`: a trace and its unit."""
+    axes: dict[str, Any] = {"yaxis": {"domain": [PANEL_SHARE * len(lower), 1]}}
+    for number, (trace, unit) in enumerate(lower, 2):
+        bottom = PANEL_SHARE * (len(lower) + 1 - number)
+        scale = {"rangemode": "tozero", "zeroline": True, "title": {"text": unit}}
+        axes[f"yaxis{number}"] = {"domain": [bottom, bottom + 0.85 * PANEL_SHARE]} | scale
+        axes["xaxis"], traces = {"anchor": f"y{number}"}, [*traces, trace | {"yaxis": f"y{number}"}]
+    return figure(traces, x_title, y_title, **axes)
 
 
 def line(name: str, x: Any, y: Any, colour: str, *, dash: str = "solid", **options: Any) -> Trace:
@@ -67,3 +79,9 @@ class Timeline:
         point, points = self._point[rows][known], len(self.minutes)
         with np.errstate(invalid="ignore"):
             return (np.bincount(point, values[known], points) / np.bincount(point, minlength=points)).round(1)
+
+
+def power_panels(samples: Samples, timeline: Timeline) -> list[tuple[Trace, str]]:
+    if "power_w" not in samples:
+        return []
+    return [(line("Power", timeline.minutes, timeline.thin(samples["power_w"]), POWER), "W")]

@@ -13,23 +13,24 @@ from athletes.ride_metrics import balance_j
 from forecasting.methods.serving import replay_bpm
 from forecasting.methods.steps import STEP_S
 from forecasting.services import HEADLINE_HORIZON_S, forecaster_of, model_in_use
-from frontend.charts.parts import ALERT, HEART, MODEL, OXYGEN, POWER, Figure, Timeline, Trace, band, dots, figure, line
+from frontend.charts.parts import (
+    ALERT,
+    HEART,
+    MODEL,
+    OXYGEN,
+    POWER,
+    Figure,
+    Timeline,
+    Trace,
+    band,
+    dots,
+    figure,
+    line,
+    power_panels,
+    stacked,
+)
 from frontend.charts.training import curve, curve_figure
-from physiology import drift
 from physiology.oxygen import OxygenModels
-
-
-def heart_rate_figure(ride: Ride) -> Figure:
-    samples, day = ride.samples(), drift.day_of(ride)
-    timeline, traces = Timeline(samples), []
-    expected_bpm = timeline.thin(drift.expected_bpm(day, samples))
-    if day and np.isfinite(expected_bpm).any():
-        traces += [
-            band("80% band", timeline.minutes, expected_bpm - day.band_bpm, expected_bpm + day.band_bpm, MODEL),
-            line("Expected", timeline.minutes, expected_bpm, MODEL),
-        ]
-    traces.append(line("Heart rate", timeline.minutes, timeline.thin(samples["heart_rate_bpm"]), HEART))
-    return _above_power(traces, samples, timeline, "bpm")
 
 
 def forecast_figure(ride: Ride) -> Figure:
@@ -70,7 +71,7 @@ def lab_test_figure(test: LabTest) -> Figure:
     timeline = Timeline(samples)
     traces = _oxygen_traces(OxygenModels.of(test.athlete), samples, timeline)
     traces.append(line("Measured VO2", timeline.minutes, timeline.thin(smoothed(samples["vo2_ml_min"])), HEART))
-    return _above_power(traces, samples, timeline, "ml/min")
+    return stacked(traces, timeline.title, "ml/min", power_panels(samples, timeline))
 
 
 def _oxygen_traces(models: OxygenModels, samples: Samples, timeline: Timeline) -> list[Trace]:
@@ -88,17 +89,7 @@ def _oxygen_traces(models: OxygenModels, samples: Samples, timeline: Timeline) -
     ]
 
 
-def _above_power(traces: list[Trace], samples: Samples, timeline: Timeline, unit: str) -> Figure:
-    if "power_w" not in samples:
-        return figure(traces, timeline.title, unit)
-    power = line("Power", timeline.minutes, timeline.thin(samples["power_w"]), POWER, yaxis="y2")
-    lower_axis = {"domain": [0, 0.27], "title": {"text": "W"}, "rangemode": "tozero"}
-    upper_axis = {"domain": [0.33, 1]}
-    return figure([*traces, power], timeline.title, unit, xaxis={"anchor": "y2"}, yaxis=upper_axis, yaxis2=lower_axis)
-
-
 RIDE_CHARTS: dict[str, Callable[[Ride], Figure]] = {
-    "heart-rate": heart_rate_figure,
     "forecast": forecast_figure,
     "oxygen": oxygen_figure,
     "balance": balance_figure,

@@ -18,8 +18,9 @@ from forecasting.services import still_needed
 from frontend.api import rides_with_results
 from frontend.charts.athlete import ATHLETE_CHARTS
 from frontend.pages.base import PageRequest, json_response, page
-from physiology.drift import hours_still_needed
-from physiology.models import DriftDay, PersonalModel, RideOxygen
+from physiology.drift import live
+from physiology.drift.baselines import Baseline, drift_days, learnt_sports
+from physiology.models import PersonalModel, RideOxygen
 from pulseline.jobs.models import Status
 from pulseline.jobs.queue import outstanding_jobs, retry
 from pulseline.teams.models import Role
@@ -57,8 +58,11 @@ def athlete_page(request: PageRequest, pk: int) -> HttpResponse:
         "profile": history.on(athlete.local_date()),
         "models": models,
         "kinds": {model.kind for model in models},
-        "has_drift": DriftDay.objects.filter(athlete=athlete).exists(),
-        "drift_needs_h": hours_still_needed(athlete),
+        "drift_sports": {
+            sport: "" if drift_days(athlete, sport).exists() else Baseline.latest(athlete, sport).before_first_drift
+            for sport in learnt_sports(athlete)
+        },
+        "is_live": live.in_progress(athlete).exists(),
         "forecast_needs": still_needed(athlete),
         "has_ao20": RideOxygen.objects.filter(ride__athlete=athlete, peak_ao20_ml_min__isnull=False).exists(),
         "lab_tests": list(LabTest.objects.filter(athlete=athlete)),

@@ -99,6 +99,11 @@ def _described(row: AthleteRow) -> str:
     return f"{row.athlete}’s {str(row)[0].lower()}{str(row)[1:]}"
 
 
+def _offered(request: PageRequest) -> dict[str, str]:
+    """What a link fills in on a new row. A submitted form is compared with the empty row, so that it all counts."""
+    return request.GET.dict() if request.method == "GET" else {}
+
+
 def _has_a_page(row: AthleteRow) -> bool:
     return isinstance(row, Ride | LabTest)
 
@@ -107,5 +112,5 @@ def _row_page(request: PageRequest, row: AthleteRow, title: str) -> HttpResponse
     name, pk = (row._meta.model_name, row.pk) if _has_a_page(row) else ("athlete-profile", row.athlete_id)
     with timezone.override(row.athlete.zone):
         form_class = ManualRideForm if isinstance(row, Ride) and row.is_manual else ROW_FORMS[type(row)]
-        form = form_class(*posted(request), instance=row)
+        form = form_class(*posted(request), instance=row, initial=None if row.pk else _offered(request))
         return form_page(request, form, lambda _: _save_changes(form), back=reverse(name, args=[pk]), title=title)

@@ -13,10 +13,14 @@ from athletes.models import ModelledSport, Ride, Source
 from athletes.profiles import Profile, ride_profile
 from athletes.ride_metrics import balance_j, ride_metrics, zone_times
 from frontend.api import rides_with_results
+from frontend.charts.drift import ride_figure
 from frontend.charts.recordings import RIDE_CHARTS
 from frontend.pages.athletes import progress_context
 from frontend.pages.base import PageRequest, json_response, page
-from physiology import drift
+from frontend.pages.drift import chosen_model
+from physiology.drift.analysis import Analysis
+from physiology.drift.baselines import drift_days
+from physiology.methods.drift.terms import MODELS, OWN
 from physiology.oxygen import OxygenModels
 
 # Below this share of the ride, the page says how much a sensor covers.
@@ -32,13 +36,15 @@ def ride_page(request: PageRequest, pk: int) -> HttpResponse:
         "ride": ride,
         "profile": profile,
         "metrics": ride_metrics(ride, ride.athlete, profile),
-        **({} if ride.is_manual else _recorded_context(ride, profile)),
+        **({} if ride.is_manual else _recorded_context(ride, profile, chosen_model(request))),
     }
     return render(request, "pages/ride.html", context)
 
 
-def _recorded_context(ride: Ride, profile: Profile) -> dict[str, Any]:
-    samples, covered_s = ride.samples(), {"Power": ride.power_s, "Heart rate": ride.heart_rate_s}
+def _recorded_context(ride: Ride, profile: Profile, model: str) -> dict[str, Any]:
+    analysis = Analysis.of(ride, model)
+    days = drift_days(ride.athlete, ride.sport).filter(date=analysis.baseline.day)
+    samples, covered_s = analysis.samples, {"Power": ride.power_s, "Heart rate": ride.heart_rate_s}
     w_prime_j = balance_j(samples, profile)
     return {
         **zone_times(ride, profile),
@@ -50,9 +56,12 @@ def _recorded_context(ride: Ride, profile: Profile) -> dict[str, Any]:
         "laps": laps(samples, ride.lap_starts_s) if ride.lap_starts_s else [],
         "lowest_balance_j": None if w_prime_j is None else float(w_prime_j.min()),
         "sources": list(ride.sources.all()),
-        "day": drift.day_of(ride),
+        "drift": analysis.figures(),
+        "day": days.first() if model == OWN.name else None,
+        "model": model,
+        "models": MODELS.values(),
+        "has_expectation": analysis.fit and ride.mean_power_w,
         "is_modelled": ride.sport in ModelledSport.values,
-        "drift_needs_h": drift.hours_still_needed(ride.athlete, ride.sport),
         "oxygen_models": OxygenModels.of(ride.athlete),
     }
 
@@ -63,6 +72,12 @@ def ride_chart(request: PageRequest, pk: int, name: str) -> HttpResponse:
     if name not in RIDE_CHARTS or ride.is_manual:
         raise Http404
     return json_response(RIDE_CHARTS[name](ride))
+
+
+@page
+def drift_chart(request: PageRequest, pk: int) -> HttpResponse:
+    ride = get_row(request.actor, Ride.objects.all(), pk)
+    return json_response(ride_figure(Analysis.of(ride, chosen_model(request))))
 
 
 @page

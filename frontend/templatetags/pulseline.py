@@ -50,6 +50,21 @@ def signed(value: Any) -> str:
 
 
 @register.filter
+def notable(value: float) -> str:
+    return signed(value if round(value) else None)
+
+
+@register.filter
+def km_h(speed_m_s: float | None) -> str:
+    return tenths(speed_m_s and speed_m_s * 3.6, "km/h")
+
+
+@register.filter
+def pace(speed_m_s: float) -> str:
+    return f"{clock(round(1000 / speed_m_s))}\xa0min/km"
+
+
+@register.filter
 def kj(work_j: float | None) -> str:
     return tenths(work_j and work_j / 1000, "kJ").replace("-", "−")
 
@@ -119,7 +134,7 @@ def sparkline(days: Sequence[DayDrift]) -> dict[str, Any]:
         return "".join(f"M{(day.date - first).days} 0v{-bpm:.1f}" for day, bpm in zip(shown, heights, strict=True))
 
     return {
-        "normal_bpm": days[-1].high_bpm,
+        "normal_bpm": (days[-1].high_bpm - days[-1].low_bpm) / 2,
         "bars": bars([day for day in days if not day.alert]),
         "alert_bars": bars([day for day in days if day.alert]),
         "latest_bpm": days[-1].drift_bpm,

@@ -1,15 +1,13 @@
-"""Scores on data that the models have not seen: lab riders left out, and later days."""
+"""Scores of the oxygen models on lab riders that they have not seen."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import date
 
 import numpy as np
 import torch
 
-from athletes.recordings.datasets import DatedRide
 from athletes.recordings.samples import Samples
-from physiology.methods import ao20, drift, gas_exchange, heart_rate, wiener
+from physiology.methods import ao20, gas_exchange, wiener
 
 Riders = Mapping[str, Mapping[str, Samples]]
 
@@ -52,29 +50,3 @@ def _rider_errors(
         yield "ao20_ml_min, other tests, line", personal.line
         for learnt, tests in (("no test", pooled), ("other tests", rest)):
             yield f"vo2_ml_min, {learnt}, line", gas_exchange.rmse_ml_min(gas_exchange.line_ml_min(tests, test), test)
-
-
-def drift_scores(rides: Sequence[DatedRide]) -> dict[str, float] | None:
-    """Medians over rides, each scored with a model of earlier days."""
-    sums: dict[date, list[heart_rate.RideSums]] = defaultdict(list)
-    scored: dict[date, list[Samples]] = defaultdict(list)
-    for ride in rides:
-        if found := heart_rate.ride_sums(ride.samples):
-            sums[day := ride.start.astype("datetime64[D]").item()].append(found)
-            scored[day].append(ride.samples)
-    days = list(drift.judge_days(sums))
-    if not days:
-        return None
-    pairs = [(day, samples) for day in days for samples in scored[day.date]]
-    return {
-        "days": len(days),
-        "error_bpm": float(np.median([heart_rate.error_bpm(day.weights, samples) for day, samples in pairs])),
-        "line_error_bpm": float(np.median([heart_rate.error_bpm(day.baseline_weights, s) for day, s in pairs])),
-        "in_band": float(np.mean([_share_in_band(day, samples) for day, samples in pairs])),
-        "in_alert": float(np.mean([day.alert is not None for day in days])),
-    }
-
-
-def _share_in_band(day: drift.Day, samples: Samples) -> float:
-    miss_bpm = np.abs(heart_rate.expected_bpm(day.weights, samples) - samples["heart_rate_bpm"])
-    return float(np.mean(miss_bpm[np.isfinite(miss_bpm)] <= drift.BAND_SDS * day.residual_sd_bpm))

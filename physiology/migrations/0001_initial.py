@@ -66,9 +66,10 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("ride_revision", models.PositiveIntegerField(editable=False)),
-                ("terms_version", models.PositiveSmallIntegerField()),
+                ("sums_version", models.PositiveSmallIntegerField()),
                 ("sums", models.BinaryField()),
-                ("scored_s", models.FloatField()),
+                ("published_sums", models.BinaryField()),
+                ("temperature_c", models.FloatField(null=True)),
                 ("drift_bpm", models.FloatField(null=True)),
                 (
                     "ride",
@@ -116,18 +117,41 @@ class Migration(migrations.Migration):
                 ("sport", models.CharField(choices=[("cycling", "Cycling"), ("running", "Running")], max_length=10)),
                 ("date", models.DateField()),
                 ("drift_bpm", models.FloatField(help_text="Measured minus expected heart rate")),
+                ("margin_bpm", models.FloatField(help_text="Half the width of its 80% interval")),
+                ("heat_bpm", models.FloatField(help_text="The part of it that the temperature explains")),
+                ("indoor_bpm", models.FloatField(help_text="The part that riding indoors, or out, explains")),
                 (
                     "low_bpm",
-                    models.FloatField(help_text="Four in five of this athlete's normal days lie between low and high"),
+                    models.FloatField(
+                        help_text="Four in five normal days in these conditions lie between low and high"
+                    ),
                 ),
                 ("high_bpm", models.FloatField()),
+                ("recent_days_bpm", models.JSONField(default=list)),
                 ("recent_drift_bpm", models.FloatField(help_text="The mean of the last three riding days", null=True)),
+                ("recent_explained_bpm", models.FloatField(null=True)),
                 ("alert", models.CharField(choices=[("high", "High"), ("low", "Low")], max_length=4, null=True)),
                 (
-                    "band_bpm",
-                    models.FloatField(help_text="Half the width of the 80% band around the expected heart rate"),
+                    "felt_hard",
+                    models.BooleanField(
+                        help_text="Whether those days' perceived effort was high for the power", null=True
+                    ),
                 ),
-                ("weights", models.JSONField()),
+                (
+                    "is_too_variable",
+                    models.BooleanField(default=False, help_text="Only a very large change then raises an alert"),
+                ),
+                (
+                    "meter_step_bpm",
+                    models.FloatField(help_text="A step in drift since a recent change of power meter", null=True),
+                ),
+                ("meter_changed_on", models.DateField(null=True)),
+                (
+                    "trend_bpm",
+                    models.FloatField(help_text="The change in heart rate for the same power, over months", null=True),
+                ),
+                ("trend_margin_bpm", models.FloatField(null=True)),
+                ("trend_since", models.DateField(null=True)),
                 (
                     "athlete",
                     models.ForeignKey(
@@ -143,7 +167,59 @@ class Migration(migrations.Migration):
                 "ordering": ["-date", "sport"],
                 "abstract": False,
                 "base_manager_name": "objects",
-                "constraints": [models.UniqueConstraint(fields=("athlete", "date", "sport"), name="one_drift_a_day")],
+                "constraints": [models.UniqueConstraint(fields=("athlete", "date", "sport"), name="one_driftday")],
+            },
+        ),
+        migrations.CreateModel(
+            name="LearntDay",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("sport", models.CharField(choices=[("cycling", "Cycling"), ("running", "Running")], max_length=10)),
+                ("date", models.DateField()),
+                ("learnt_s", models.PositiveIntegerField()),
+                ("model", models.BinaryField()),
+                ("means", models.BinaryField()),
+                (
+                    "athlete",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="athletes.athlete"
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"),
+                ),
+            ],
+            options={
+                "ordering": ["date"],
+                "abstract": False,
+                "base_manager_name": "objects",
+                "constraints": [models.UniqueConstraint(fields=("athlete", "date", "sport"), name="one_learntday")],
+            },
+        ),
+        migrations.CreateModel(
+            name="LiveRide",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("sport", models.CharField(choices=[("cycling", "Cycling"), ("running", "Running")], max_length=10)),
+                ("indoor", models.BooleanField()),
+                ("received_at", models.DateTimeField()),
+                ("samples", models.BinaryField()),
+                (
+                    "athlete",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="athletes.athlete"
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "base_manager_name": "objects",
+                "constraints": [models.UniqueConstraint(fields=("athlete",), name="one_live_ride")],
             },
         ),
     ]

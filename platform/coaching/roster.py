@@ -4,14 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
-from enum import IntEnum
-from statistics import fmean
+from typing import NamedTuple
 
-from django.db.models import OuterRef, QuerySet, Subquery, Sum
+from django.db.models import IntegerChoices, OuterRef, QuerySet, Subquery, Sum
 from django.utils import timezone
 
 from athletes.models import Athlete, Ride
-from physiology.methods.drift import ALERT_DAYS
+from physiology.drift import sentences
 from physiology.models import DriftDay
 from pulseline.jobs.queue import count_outstanding
 
@@ -19,34 +18,30 @@ SILENT_AFTER_DAYS = 4
 SHOWN_DAYS = 28
 # An alert older than this says nothing about today.
 ALERT_LASTS_DAYS = 7
-TREND_BPM = -4
-TREND_MIN_DAYS = 8
 
 
-class Need(IntEnum):
+class Need(IntegerChoices):
     """Most urgent first."""
 
-    HIGH = 1
-    LOW = 2
-    FAILED = 3
-    SILENT = 4
-    FITTER = 5
-    WAITING = 6
-    NORMAL = 7
-
-    @property
-    def label(self) -> str:
-        labels = ("High heart rate", "Low heart rate", "Job failed", "No data", "Getting fitter", "Waiting", "Normal")
-        return labels[self - 1]
+    HIGH = 1, "High heart rate"
+    OVERREACHED = 2, "Low but hard"
+    LOW = 3, "Low heart rate"
+    FAILED = 4, "Job failed"
+    SILENT = 5, "No data"
+    METER = 6, "New power meter"
+    FITTER = 7, "Getting fitter"
+    VARIABLE = 8, "Too variable"
+    WAITING = 9, "Waiting"
+    NORMAL = 10, "Normal"
 
 
-@dataclass(frozen=True)
-class DayDrift:
+class DayDrift(NamedTuple):
+    pk: int
     date: date
     sport: str
     drift_bpm: float
+    low_bpm: float
     high_bpm: float
-    recent_drift_bpm: float | None
     alert: str | None
 
 
@@ -78,42 +73,53 @@ def roster(athletes: QuerySet[Athlete]) -> list[Entry]:
     # A ride from a wrong clock must not stand in for today.
     shown = (now.date() - timedelta(days=SHOWN_DAYS - 1), now.date() + timedelta(days=1))
     recent = DriftDay.objects.filter(athlete_id__in=ids, date__range=shown)
-    for athlete_id, *values in recent.order_by("date").values_list("athlete_id", *DayDrift.__dataclass_fields__):
+    for athlete_id, *values in recent.order_by("date").values_list("athlete_id", *DayDrift._fields):
         days[athlete_id].append(DayDrift(*values))
+    latest = {athlete.pk: _latest_ids(athlete.local_date(), days[athlete.pk]) for athlete in found}
+    verdicts = DriftDay.objects.in_bulk([pk for pks in latest.values() for pk in pks])
     jobs, entries = count_outstanding(ids), []
     for athlete in found:
         last_ride = athlete.last_start and athlete.local_date(athlete.last_start)
         pending, failed = jobs[athlete.pk]
-        need, reason = _judge(athlete.local_date(), last_ride, days[athlete.pk], pending, failed)
+        drift = min((by_drift(verdicts[pk]) for pk in latest[athlete.pk] if pk in verdicts), default=None)
+        need, reason = _judge(athlete.local_date(), last_ride, drift, pending, failed)
         entries.append(Entry(athlete, need, reason, last_ride, athlete.week_s or 0, days[athlete.pk], pending > failed))
     return sorted(entries, key=lambda entry: (entry.need, entry.athlete.name.casefold()))
 
 
+def _latest_ids(today: date, days: Sequence[DayDrift]) -> list[int]:
+    return list({day.sport: day.pk for day in days if (today - day.date).days <= ALERT_LASTS_DAYS}.values())
+
+
 def _judge(
-    today: date, last_ride: date | None, days: Sequence[DayDrift], pending: int, failed: int
+    today: date, last_ride: date | None, drift: tuple[Need, str] | None, pending: int, failed: int
 ) -> tuple[Need, str]:
-    latest_by_sport = {day.sport: day for day in days if (today - day.date).days <= ALERT_LASTS_DAYS}
-    if alerts := [day for day in latest_by_sport.values() if day.alert]:
-        return min(map(_alert_reason, alerts))
+    if drift and drift[0] < Need.FAILED:
+        return drift
     if failed:
         return Need.FAILED, "Some results are out of date because a job failed."
-    if pending and not days:
+    if pending and not drift:
         return Need.WAITING, "Results are on their way."
     if last_ride is None:
         return Need.WAITING, "No rides yet."
     if (silent_days := (today - last_ride).days) > SILENT_AFTER_DAYS:
         return Need.SILENT, f"No ride has arrived for {silent_days} days: resting, or no longer syncing?"
-    if not latest_by_sport:
-        return Need.WAITING, "No recent drift: it needs five hours of earlier rides with power and heart rate."
-    if len(days) >= TREND_MIN_DAYS and (trend_bpm := fmean(day.drift_bpm for day in days)) <= TREND_BPM:
-        return Need.FITTER, f"The same work has cost {-trend_bpm:.0f} bpm less than it used to, over four weeks."
-    return Need.NORMAL, "No sustained change in heart rate for the work done."
+    return drift or (Need.WAITING, "No recent drift: it needs five hours of earlier rides with power and heart rate.")
 
 
-def _alert_reason(day: DayDrift) -> tuple[Need, str]:
-    need, side = (Need.HIGH, "above") if day.alert == DriftDay.Alert.HIGH else (Need.LOW, "below")
-    advice = "Ask about illness, heat and sleep." if need == Need.HIGH else "Fitter, or overreached? Ask how it felt."
-    return need, (
-        f"For the work done, heart rate was {abs(day.recent_drift_bpm or 0):.0f} bpm {side} normal over the last "
-        f"{ALERT_DAYS} {day.sport} days (usually within ±{day.high_bpm:.0f}). {advice}"
-    )
+def by_drift(day: DriftDay) -> tuple[Need, str]:
+    if day.alert == DriftDay.Alert.HIGH:
+        return Need.HIGH, sentences.alert(day)
+    if day.alert and (day.felt_hard is not False or day.meter_changed_on):
+        return Need.OVERREACHED if day.felt_hard else Need.LOW, sentences.alert(day)
+    if day.meter_changed_on:
+        return Need.METER, sentences.meter_step(day)
+    if day.alert:
+        return Need.FITTER, sentences.alert(day)
+    if sentences.has_trend(day) and (day.trend_bpm or 0) < 0 and not day.felt_hard:
+        return Need.FITTER, sentences.trend(day)
+    if day.is_too_variable:
+        return Need.VARIABLE, sentences.too_variable(day)
+    if day.recent_drift_bpm is None:
+        return Need.WAITING, "An alert needs three riding days with a drift within three weeks."
+    return Need.NORMAL, sentences.trend(day) if sentences.has_trend(day) else "No sustained change in heart rate."

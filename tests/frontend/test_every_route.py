@@ -12,6 +12,7 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver
 
 from frontend.charts.athlete import ATHLETE_CHARTS
+from frontend.charts.drift import DRIFT_CHARTS
 from frontend.charts.recordings import RIDE_CHARTS
 from frontend.charts.training import TRAINING_CHARTS
 from pulseline.teams.scoping import TeamModel, all_teams
@@ -22,8 +23,13 @@ SECRET = "Private-Name"
 WRITES = ("post", "put", "patch", "delete")
 PUBLIC = re.compile(r"/(accounts/|join/|healthz|api/v1/(schema|docs)/)")
 TEAM_BUSINESS = re.compile(r"(/api/v1)?/(members|invitations|tokens|team/(?!switch))")
-CALCULATORS = re.compile(r".*/(forecast|gas-exchange)/")
-CHARTS = {"athletes/charts": ATHLETE_CHARTS, "athletes/trends": TRAINING_CHARTS, "rides/charts": RIDE_CHARTS}
+CALCULATORS = re.compile(r".*/(forecast|gas-exchange|calculator)/")
+CHARTS = {
+    "athletes/charts": ATHLETE_CHARTS,
+    "athletes/trends": TRAINING_CHARTS,
+    "athletes/drift": DRIFT_CHARTS,
+    "rides/charts": RIDE_CHARTS,
+}
 
 
 def routes(patterns=None, prefix=""):

@@ -19,9 +19,10 @@ FIRST_START = datetime(2025, 3, 3, 9, tzinfo=UTC)
 WORKOUTS = ("endurance", "intervals", "tempo")
 
 
-def ride(day=0, minutes=80, offset_bpm=0, hour=0):
+def ride(day=0, minutes=80, offset_bpm=0, hour=0, temperature_c=None, body=BODY):
     start = FIRST_START + timedelta(days=day, hours=hour)
-    return ride_csv(BODY, start, WORKOUTS[day % 3], minutes * 60, offset_bpm, np.random.default_rng(abs(day)))
+    rng = np.random.default_rng(abs(day))
+    return ride_csv(body, start, WORKOUTS[day % 3], minutes * 60, offset_bpm, rng, temperature_c)
 
 
 def days_ago(count):

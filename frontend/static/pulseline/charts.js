@@ -20,14 +20,26 @@ function theme() {
   };
 }
 
+async function plot(element) {
+  const reply = await fetch(element.dataset.figure);
+  const { data, layout } = await reply.json();
+  element.removeAttribute("aria-busy");
+  const kept = { template: theme(), uirevision: "zoom survives a refresh" };
+  await Plotly.react(element, data, { ...layout, ...kept }, { responsive: true, displayModeBar: false });
+}
+
+function refresh(element) {
+  const again = () => element.isConnected && plot(element).finally(() => refresh(element));
+  if (element.dataset.everyS) setTimeout(again, 1000 * element.dataset.everyS);
+}
+
 async function draw(element) {
+  element.dataset.drawn = "";
   element.setAttribute("aria-busy", "true");
   try {
-    const reply = await fetch(element.dataset.figure);
-    const { data, layout } = await reply.json();
-    element.removeAttribute("aria-busy");
-    await Plotly.newPlot(element, data, { ...layout, template: theme() }, { responsive: true, displayModeBar: false });
+    await plot(element);
     element.on("plotly_click", ({ points }) => points[0].customdata && location.assign(points[0].customdata));
+    refresh(element);
   } catch (error) {
     element.removeAttribute("aria-busy");
     element.textContent = "This chart could not be loaded. Reload the page to try again.";
@@ -35,4 +47,6 @@ async function draw(element) {
   }
 }
 
-document.querySelectorAll("[data-figure]").forEach(draw);
+const drawNew = () => document.querySelectorAll("[data-figure]:not([data-drawn])").forEach(draw);
+drawNew();
+document.addEventListener("htmx:afterSettle", drawNew);

@@ -24,12 +24,19 @@ WORKOUTS = {
 WARM_UP_S, COOL_DOWN_S = 780, 420
 BIKE_KG, DRAG_AREA_M2, ROLLING_RESISTANCE, AIR_KG_M3, GRAVITY_M_S2 = 8.5, 0.33, 0.005, 1.2, 9.81
 HARDEST_SHARE = 1.2
+MILD_C, HEAT_BPM_C = 22, 0.7
 ROAD_STEP_M = 20
 TOP_SPEED_M_S = 17
 
 
 def ride_csv(
-    body: Body, start: datetime, workout: Workout, duration_s: int, offset_bpm: float, rng: np.random.Generator
+    body: Body,
+    start: datetime,
+    workout: Workout,
+    duration_s: int,
+    offset_bpm: float,
+    rng: np.random.Generator,
+    temperature_c: float | None = None,
 ) -> bytes:
     easy, hard, effort_s, rest_s = WORKOUTS[workout]
     second = np.arange(duration_s)
@@ -39,6 +46,7 @@ def ride_csv(
     gradients = 0.025 * wander(rng, duration_s * TOP_SPEED_M_S // ROAD_STEP_M + 1, 40)
     power_w, speed_m_s, gradient = _ride_the_road(body, intended_w, gradients)
     power_w = power_w * np.maximum(1 + 0.08 * wander(rng, duration_s, 2), 0)
+    offset_bpm += HEAT_BPM_C * max((temperature_c or 0) - MILD_C, 0)
     stamps = np.datetime64(int(start.timestamp()), "s") + second
     return _csv(
         {
@@ -48,6 +56,7 @@ def ride_csv(
             "cadence_rpm": ((88 - 200 * gradient + 3 * wander(rng, duration_s, 10)) * (power_w > 0)).round(),
             "distance_m": np.cumsum(speed_m_s).round(1),
             "altitude_m": (400 + np.cumsum(speed_m_s * gradient)).round(1),
+            **({} if temperature_c is None else {"temperature_c": np.full(duration_s, round(temperature_c))}),
         }
     )
 

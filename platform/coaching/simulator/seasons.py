@@ -34,6 +34,7 @@ class Story:
     # Threshold power gained over the season, mostly in its second half
     gain_share: float = 0.0
     silent_days: int = 0
+    has_hot_days: bool = False
 
     def body_on(self, days_ago: int) -> Body:
         return replace(self.body, ftp_w=self.body.ftp_w * (1 + self.gain_share * (1 - days_ago / SEASON_DAYS) ** 3))
@@ -47,7 +48,7 @@ STORIES = (
     Story("Sim Sprinter", "male", 25, Body(84, 305, 50, 196, 10.8), has_lab_tests=True),
     Story("Sim Time Triallist", "female", 34, Body(63, 270, 45, 184)),
     Story("Sim Veteran", "male", 58, Body(75, 235, 51, 167)),
-    Story("Sim Gravel Rider", "female", 30, Body(60, 210, 53, 190)),
+    Story("Sim Gravel Rider", "female", 30, Body(60, 210, 53, 190), has_hot_days=True),
 )
 
 
@@ -60,7 +61,8 @@ def season_rides(story: Story, today: date, rng: np.random.Generator) -> Iterato
         start = datetime.combine(day, time(int(rng.integers(7, 18)), int(rng.integers(60))), UTC)
         illness_bpm = story.falls_ill * ILLNESS_BPM * np.clip((ILLNESS_DAYS - days_ago) / 3, 0, 1)
         duration_s, offset_bpm = int(60 * minutes * rng.uniform(0.8, 1.2)), illness_bpm + rng.normal(0, DAILY_SD_BPM)
-        content = ride_csv(story.body_on(days_ago), start, workout, duration_s, offset_bpm, rng)
+        temperature_c = 22 + 9 * np.sin(days_ago / 5) + rng.normal(0, 2) if story.has_hot_days else None
+        content = ride_csv(story.body_on(days_ago), start, workout, duration_s, offset_bpm, rng, temperature_c)
         yield f"simulated-{day}-{workout}.csv", content
 
 

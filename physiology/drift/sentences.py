@@ -1,0 +1,71 @@
+"""A day's drift in plain words. Each gives an empty text where it has nothing to say."""
+
+from django.utils.dateformat import format as format_date
+
+from physiology.models import DriftDay
+
+LEAST_TREND_BPM = 4
+# Twice the 80% margin leaves one steady athlete in a hundred with a trend.
+TREND_MARGINS = 2
+
+
+def alert(day: DriftDay) -> str:
+    if day.alert is None or day.recent_drift_bpm is None:
+        return ""
+    explained_bpm = day.recent_explained_bpm or 0
+    unexplained_bpm, days = day.recent_drift_bpm - explained_bpm, ", ".join(map(_signed, day.recent_days_bpm))
+    allowance = f", after allowing {_signed(explained_bpm)} for heat and riding in or out" * (abs(explained_bpm) >= 1)
+    side = "above" if unexplained_bpm > 0 else "below"
+    return (
+        f"For the work done, heart rate was {abs(unexplained_bpm):.0f} bpm {side}"
+        f" normal on the last three {day.sport} days{allowance} ({days}; usually within ±{day.normal_bpm:.0f}). "
+        f"{meter_step(day) or _advice(day)}"
+    )
+
+
+def meter_step(day: DriftDay) -> str:
+    if day.meter_step_bpm is None or day.meter_changed_on is None:
+        return ""
+    return (
+        f"Drift stepped by {_signed(day.meter_step_bpm)} bpm when a new power meter appeared on "
+        f"{format_date(day.meter_changed_on, 'j M')}: it may read differently, so check its calibration."
+    )
+
+
+def has_trend(day: DriftDay) -> bool:
+    return abs(day.trend_bpm or 0) >= max(LEAST_TREND_BPM, TREND_MARGINS * (day.trend_margin_bpm or 0))
+
+
+def trend(day: DriftDay) -> str:
+    if day.trend_bpm is None or day.trend_since is None:
+        return ""
+    since = f"since {format_date(day.trend_since, 'j M')}"
+    if not has_trend(day):
+        return f"No clear change {since}: {_signed(day.trend_bpm)} ± {day.trend_margin_bpm:.0f} bpm for the same power."
+    return (
+        f"Heart rate for the same power has {'fallen' if day.trend_bpm < 0 else 'risen'} by "
+        f"{abs(day.trend_bpm):.0f} ± {day.trend_margin_bpm:.0f} bpm {since}."
+    )
+
+
+def too_variable(day: DriftDay) -> str:
+    if not day.is_too_variable:
+        return ""
+    return (
+        f"Drift varies by ±{day.normal_bpm:.0f} bpm from day to day, too much to judge: only a very large change raises"
+        " an alert. A wrist sensor or a second power meter is a common cause."
+    )
+
+
+def _advice(day: DriftDay) -> str:
+    if day.alert == DriftDay.Alert.HIGH:
+        return f"{'It felt hard too. ' * bool(day.felt_hard)}Ask about illness, sleep and drinking."
+    if day.felt_hard is None:
+        return "Fitter, or overreached? Ask how it felt."
+    if day.felt_hard:
+        return "It felt harder than usual, so this may be overreaching and not good form."
+    return "It felt no harder than usual, so this is probably fitness."
+
+
+def _signed(bpm: float) -> str:
+    return f"{bpm:+z.0f}".replace("-", "−")
