@@ -15,6 +15,7 @@ from physiology.methods.drift.terms import MODELS, OWN
 from physiology.models import DriftDay
 
 MARGIN = "Half the width of the 80% interval"
+MODEL_NAMES = list(MODELS)
 
 
 class Figure(serializers.FloatField):
@@ -33,7 +34,7 @@ def limited(name: str, help_text: str | None = None) -> serializers.FloatField:
 
 
 class ModelChoice(serializers.Serializer):
-    model = serializers.ChoiceField(list(MODELS), default=OWN.name, help_text="The others are the publication's")
+    model = serializers.ChoiceField(MODEL_NAMES, default=OWN.name, help_text="The others are the publication's")
 
 
 class SportChoice(serializers.Serializer):

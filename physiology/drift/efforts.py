@@ -25,6 +25,8 @@ LIMITS = {
     "drag_area_m2": (0.1, 1),
 }
 RECENT_RUNS = 20
+# A maximum may be an estimate, so an answer this far above it only gets a warning.
+ABOVE_MAX_BPM = 10
 
 
 class Bound(NamedTuple):
@@ -80,7 +82,7 @@ class Calculator:
             effort = steady.solve(self.fit, self._motion(gradient_pct, drag_area_m2), steady.Question(**given))
         except steady.NoAnswerError as error:
             raise ValidationError(str(error)) from error
-        if effort.low_bpm > (max_bpm := self.max_hr_bpm):
+        if effort.heart_rate_bpm > (max_bpm := self.max_hr_bpm) + ABOVE_MAX_BPM:
             raise ValidationError(f"That takes {effort.power_w:.0f} W, and more than the maximum of {max_bpm:.0f} bpm.")
         return effort._asdict() | {"warnings": _warnings(effort, self.profile)}
 

@@ -82,7 +82,7 @@ def roster(athletes: QuerySet[Athlete]) -> list[Entry]:
         last_ride = athlete.last_start and athlete.local_date(athlete.last_start)
         pending, failed = jobs[athlete.pk]
         drift = min((by_drift(verdicts[pk]) for pk in latest[athlete.pk] if pk in verdicts), default=None)
-        need, reason = _judge(athlete.local_date(), last_ride, drift, pending, failed)
+        need, reason = _judge(athlete.local_date(), last_ride, drift, pending > 0 and not days[athlete.pk], failed)
         entries.append(Entry(athlete, need, reason, last_ride, athlete.week_s or 0, days[athlete.pk], pending > failed))
     return sorted(entries, key=lambda entry: (entry.need, entry.athlete.name.casefold()))
 
@@ -92,13 +92,13 @@ def _latest_ids(today: date, days: Sequence[DayDrift]) -> list[int]:
 
 
 def _judge(
-    today: date, last_ride: date | None, drift: tuple[Need, str] | None, pending: int, failed: int
+    today: date, last_ride: date | None, drift: tuple[Need, str] | None, is_pending: bool, failed: int
 ) -> tuple[Need, str]:
     if drift and drift[0] < Need.FAILED:
         return drift
     if failed:
         return Need.FAILED, "Some results are out of date because a job failed."
-    if pending and not drift:
+    if is_pending:
         return Need.WAITING, "Results are on their way."
     if last_ride is None:
         return Need.WAITING, "No rides yet."

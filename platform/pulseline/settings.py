@@ -165,6 +165,7 @@ SPECTACULAR_SETTINGS = {
     "ENUM_NAME_OVERRIDES": {
         "ModelledSportEnum": "athletes.models.ModelledSport",
         "StatusEnum": "pulseline.jobs.models.Status",
+        "HeartRateModelEnum": "physiology.drift.api.MODEL_NAMES",
     },
 }
 

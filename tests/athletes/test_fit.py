@@ -13,7 +13,7 @@ from athletes.recordings.cleaning import clean
 from athletes.recordings.fit_messages import FitMessages
 from athletes.recordings.readers import read_rides
 from athletes.recordings.samples import NotAnActivityError, UnreadableError
-from tests.support.files import FIT_START_S, fit_file, fit_messages, fit_records, fit_sessions, fit_timer
+from tests.support.files import FIT_START_S, fit_file, fit_messages, fit_records, fit_ride, fit_sessions, fit_timer
 
 
 @pytest.mark.parametrize("order", "<>")
@@ -79,3 +79,17 @@ def test_columns_agree_with_fitparse(shared_data, name):
 def test_a_spin_bike_is_indoor_cycling():
     (ride,) = read_rides(fit_file(fit_records(range(3)), fit_messages(18, {5: "B", 6: "B"}, [(4, 6)])))
     assert (ride.sport, ride.indoor) == ("cycling", True)
+
+
+@pytest.mark.parametrize(
+    ("devices", "meter"),
+    [
+        ([(120, 1, 1, 5), (11, 1, 0xFFFF, 0xFFFFFFFF), (11, 1, 7, 42), (17, 1, 32, 9)], "Quarq 42"),
+        ([(17, 1, 32, 9)], "Wahoo Fitness 9"),
+        ([(2, 3, 7, 42)], "Quarq 42"),
+        ([(2, 5, 1, 42), (120, 1, 1, 5)], ""),
+    ],
+)
+def test_the_power_meter_is_named(devices, meter):
+    listed = fit_messages(23, {1: "B", 25: "B", 2: "H", 3: "I"}, devices)
+    assert read_rides(fit_ride(range(60), listed))[0].power_meter == meter

@@ -106,6 +106,12 @@ def test_entities_are_never_expanded(tmp_path, padding):
             read_rides(f"<!DOCTYPE gpx [{' ' * padding}{entities}]>".encode() + gpx(range(5), title))
 
 
+def test_a_name_in_every_point_is_no_obstacle():
+    named = gpx(range(30_000), "Long").replace(b"<time>", b"<name>p</name><type>t</type><time>")
+    (ride,) = read_rides(named)
+    assert (len(ride.time_s), ride.title) == (30_000, "Long")
+
+
 def test_endless_markup_is_refused():
     with pytest.raises(UnreadableError, match="more markup"):
         read_rides(b"<gpx><trk>" + b"<name/>" * 60_000)

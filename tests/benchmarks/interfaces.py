@@ -14,11 +14,14 @@ import numpy as np
 import orjson
 from django.utils import timezone
 
+from athletes.recordings.samples import RIDE_CHANNELS
 from frontend.charts.athlete import ATHLETE_CHARTS
+from frontend.charts.drift import DRIFT_CHARTS
 from frontend.charts.recordings import RIDE_CHARTS
 from frontend.charts.training import TRAINING_CHARTS
-from physiology.models import DriftDay
-from pulseline.jobs.kinds import GPU_QUEUE
+from physiology.models import DriftDay, LearntDay, RideDrift
+from pulseline.jobs.kinds import DEFAULT_QUEUE, GPU_QUEUE
+from pulseline.jobs.queue import enqueue
 from pulseline.teams.models import Team
 from pulseline.teams.scoping import all_teams
 from tests.support import files
@@ -41,7 +44,7 @@ def median_ms(request):
 
 def add_teammates(owner, count):
     today, drift_bpm = timezone.now().date(), np.random.default_rng(0).normal(0, 4, 28)
-    values = {"sport": "cycling", "low_bpm": -5, "high_bpm": 5, "band_bpm": 6, "weights": []}
+    values = {"sport": "cycling", "low_bpm": -5, "high_bpm": 5, "margin_bpm": 2, "heat_bpm": 0, "indoor_bpm": 0}
     for number in range(count):
         athlete = owner.api.add_athlete(f"Rider {number}", ftp_w=250, weight_kg=70)
         with owner.scope():
@@ -62,6 +65,11 @@ def measure(scale):
     for name, day in {"a new": last_day, "the oldest": first_day - 1}.items():
         one_more = files.ride(day)
         times_ms[f"job: add {name} ride, with drift"] = elapsed_ms(lambda ride=one_more: api.upload(athlete, ride))
+    with owner.scope():
+        for results in (RideDrift, LearntDay, DriftDay):
+            results.objects.all().delete()
+        enqueue(["drift"], athlete_id=athlete)
+    times_ms["job: recompute all drift from the samples"] = elapsed_ms(lambda: run_jobs([DEFAULT_QUEUE]))
     (ride,) = api.upload(athlete, files.ride(last_day + 1, RIDE_MINUTES * scale))["ride_ids"]
     run_jobs()
     times_ms["job: daily catch-up of one athlete"] = elapsed_ms(lambda: (catch_up(), run_jobs()))
@@ -71,7 +79,9 @@ def measure(scale):
     upload = api.results(f"athletes/{athlete}/uploads/")[-1]["id"]
 
     pages = ["", f"athletes/{athlete}/", f"rides/{ride}/", f"lab-tests/{lab_test}/", f"lab-tests/{lab_test}/chart/"]
-    pages += [f"athletes/{athlete}/{name}/" for name in ("profile", "uploads", "edit")]
+    pages += [f"athletes/{athlete}/{name}/" for name in ("profile", "uploads", "edit", "drift", "live")]
+    pages += [f"athletes/{athlete}/drift/{name}/" for name in DRIFT_CHARTS] + [f"rides/{ride}/drift-chart/"]
+    pages += [f"athletes/{athlete}/calculator/?power_w=200&duration_s=90&model={model}" for model in ("", "formula")]
     pages += [f"athletes/{athlete}/charts/{name}/" for name in ATHLETE_CHARTS]
     pages += [f"rides/{ride}/charts/{name}/" for name in RIDE_CHARTS]
     trends = ["training/", *(f"trends/{name}/" for name in TRAINING_CHARTS)]
@@ -80,13 +90,18 @@ def measure(scale):
     calls = ["athletes/", f"athletes/{athlete}/", f"rides/{ride}/", f"rides/{ride}/streams/", f"lab-tests/{lab_test}/"]
     calls += [f"athletes/{athlete}/{name}/" for name in ("rides", "drift", "models", "uploads", "suggestions")]
     calls += [f"athletes/{athlete}/{name}/" for name in ("fitness", "power-curve", "critical-power", "time-in-zones")]
+    calls += [f"athletes/{athlete}/{name}/" for name in ("drift-trend", "derived-zones", "live-drift")]
+    calls += [f"rides/{ride}/drift/", f"rides/{ride}/drift/?model=formula", f"athletes/{athlete}/drift/?format=csv"]
     calls += [f"rides/{ride}/laps/", f"uploads/{upload}/files/"]
     calls += [f"{path}/?format=csv" for path in (f"athletes/{athlete}/rides", f"rides/{ride}/streams")]
+    streams = api.read(f"rides/{ride}/streams/")
+    columns = {name: streams[name] for name in ("time_s", *RIDE_CHANNELS) if name in streams}
+    api.call("post", f"athletes/{athlete}/live-drift/", {"ride": columns}, status=200)
     for client, paths in ((owner.browser, pages), (api, [f"api/v1/{call}" for call in [*calls, "schema/"]])):
         for path in paths:
             times_ms[f"GET /{re.sub('/[0-9]+/', '/ID/', path)}"] = median_ms(partial(client.get, f"/{path}"))
-    body = orjson.dumps({"ride": api.read(f"rides/{ride}/streams/")})
-    for name in ("forecast", "gas-exchange"):
+    body = orjson.dumps({"ride": columns})
+    for name in ("forecast", "gas-exchange", "live-drift"):
         post = partial(api.post, f"/api/v1/athletes/{athlete}/{name}/", body, content_type="application/json")
         times_ms[f"POST /api/v1/athletes/ID/{name}/"] = median_ms(post)
     switches = cycle([False, True])

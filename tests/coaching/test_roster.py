@@ -5,6 +5,7 @@ from django.utils import timezone
 from athletes.models import Athlete
 from coaching.roster import Need, roster
 from tests.support import files
+from tests.support.teams import run_jobs
 
 TODAY = (timezone.now().date() - files.FIRST_START.date()).days
 
@@ -12,7 +13,7 @@ TODAY = (timezone.now().date() - files.FIRST_START.date()).days
 def rider(api, name, offsets_bpm, ended_days_ago=1):
     days = range(TODAY - ended_days_ago - len(offsets_bpm) + 1, TODAY)
     rides = {f"{day}.csv": files.ride(day, offset_bpm=bpm) for day, bpm in zip(days, offsets_bpm, strict=False)}
-    api.upload(api.add_athlete(name), files.zipped(rides))
+    return api.upload(api.add_athlete(name), files.zipped(rides))["ride_ids"]
 
 
 def test_the_roster_is_sorted_by_need_and_says_why(owner, api):
@@ -27,6 +28,26 @@ def test_the_roster_is_sorted_by_need_and_says_why(owner, api):
     assert "bpm above normal" in ill.reason
     assert "10 days" in silent.reason
     assert (steady.last_ride, silent.week_s) == (timezone.now().date() - timedelta(days=1), 0)
+
+
+def test_a_low_heart_rate_is_read_with_the_effort_and_the_power_meter(owner, api):
+    ride_ids = rider(api, "Low", [0] * 9 + [-12] * 3)
+
+    def after(rides, **values):
+        for ride in rides:
+            api.change(f"rides/{ride}/", **values)
+        run_jobs(["default"])
+        with owner.scope():
+            (entry,) = roster(Athlete.objects.all())
+        assert api.results(f"athletes/{entry.athlete.pk}/drift/")[0]["reason"] == entry.reason
+        return entry.need, entry.reason.rpartition(". ")[2]
+
+    assert after([]) == (Need.LOW, "Fitter, or overreached? Ask how it felt.")
+    assert after(ride_ids, perceived_effort=5)[0] == Need.FITTER
+    need, advice = after(ride_ids[-3:], perceived_effort=8)
+    assert (need, "overreaching" in advice) == (Need.OVERREACHED, True)
+    need, advice = after(ride_ids[-3:], perceived_effort=5, power_meter="New pedals")
+    assert (need, "new power meter" in advice) == (Need.LOW, True)
 
 
 def test_more_athletes_take_no_more_queries(owner, api, django_assert_max_num_queries):

@@ -106,5 +106,20 @@ def test_a_new_coach_gets_from_sign_in_to_all_four_results(server, page):
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_text("8 of 10")).to_be_visible()
 
+    page.get_by_role("link", name="earlier days").click()
+    expect(page.locator(".js-plotly-plot")).to_have_count(2)
+    page.get_by_role("link", name="Zones and calculator").click()
+    page.get_by_label("Power (W)").fill("190")
+    page.get_by_label("Duration").fill("1:30")
+    page.get_by_role("button", name="Calculate").click()
+    expect(page.get_by_role("status")).to_contain_text("1\xa0h\xa030")
+    page.get_by_role("link", name="Live").click()
+    expect(page.get_by_text("No ride is in progress")).to_be_visible()
+    live = page.url.removeprefix(f"{server.url}/").replace("live", "live-drift")
+    for minutes, traces in ((5, 2), (30, 5)):
+        server.api("POST", live, json={"ride": files.so_far(minutes)})
+        expect(page.locator("#live-chart .scatterlayer .trace")).to_have_count(traces)
+    expect(page.get_by_text("Rise within the ride")).to_be_visible()
+
     page.goto("/api/v1/docs/")
     expect(page.get_by_text("gas-exchange").first).to_be_visible()

@@ -44,6 +44,11 @@ def ride_samples(*args, **options):
     return clean(read_rides(ride(*args, **options))[0])
 
 
+def so_far(minutes, offset_bpm=0):
+    samples = ride_samples(30, offset_bpm=offset_bpm).part(slice(minutes * 60))
+    return {"time_s": samples.time_s.tolist(), **{name: values.tolist() for name, values in samples.channels.items()}}
+
+
 def lab_test(protocol="ramp", body=BODY, seed=0):
     return lab_test_csv(body, protocol, np.random.default_rng(seed))
 
