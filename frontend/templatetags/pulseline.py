@@ -11,6 +11,7 @@ from athletes.profiles import Zones
 from athletes.ride_metrics import ZoneTime
 from coaching.roster import SHOWN_DAYS, DayDrift
 from frontend.charts.training import ZONE_COLOURS, effort_length
+from physiology.drift import sentences
 from pulseline.teams.access import memberships_of
 
 register = template.Library()
@@ -46,7 +47,7 @@ def hundredths(value: Any, unit: str = "") -> str:
 
 @register.filter
 def signed(value: Any) -> str:
-    return MISSING if _is_missing(value) else f"{value:+z.0f}".replace("-", "−")
+    return MISSING if _is_missing(value) else sentences.signed(value)
 
 
 @register.filter

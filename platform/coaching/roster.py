@@ -110,7 +110,7 @@ def _judge(
 def by_drift(day: DriftDay) -> tuple[Need, str]:
     if day.alert == DriftDay.Alert.HIGH:
         return Need.HIGH, sentences.alert(day)
-    if day.alert and (day.felt_hard is not False or day.meter_changed_on):
+    if day.alert and not sentences.is_probably_fitness(day):
         return Need.OVERREACHED if day.felt_hard else Need.LOW, sentences.alert(day)
     if day.meter_changed_on:
         return Need.METER, sentences.meter_step(day)
