@@ -58,6 +58,7 @@ class SportDay(AthleteRow):
 class LearntDay(SportDay):
     """The model of heart rate after a riding day. Later days are measured against it."""
 
+    sums_version = models.PositiveSmallIntegerField()
     learnt_s = models.PositiveIntegerField()
     # As `Personal.dump` gives it, and `Day.means` as little-endian floats
     model = models.BinaryField()

@@ -108,4 +108,4 @@ def warmth_at(athlete: Athlete, start: datetime) -> float:
 
 
 def _learnt_days(athlete: Athlete, sport: str, before: date) -> QuerySet[LearntDay]:
-    return LearntDay.objects.filter(athlete=athlete, sport=sport, date__lt=before)
+    return LearntDay.objects.filter(athlete=athlete, sport=sport, date__lt=before, sums_version=SUMS_VERSION)

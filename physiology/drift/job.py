@@ -150,8 +150,8 @@ def _drift_row(verdict: Verdict, change: Change | None) -> dict[str, Any]:
 
 
 def _learnt_row(day: Day) -> dict[str, Any]:
-    means = day.means.astype("<f4").tobytes()
-    return {"date": day.date, "learnt_s": day.learnt.scored_s, "model": day.model.dump(), "means": means}
+    stored = {"sums_version": SUMS_VERSION, "model": day.model.dump(), "means": day.means.astype("<f4").tobytes()}
+    return {"date": day.date, "learnt_s": day.learnt.scored_s, **stored}
 
 
 def _rounded(bpm: float | None) -> float | None:

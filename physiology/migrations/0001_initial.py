@@ -176,6 +176,7 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("sport", models.CharField(choices=[("cycling", "Cycling"), ("running", "Running")], max_length=10)),
                 ("date", models.DateField()),
+                ("sums_version", models.PositiveSmallIntegerField()),
                 ("learnt_s", models.PositiveIntegerField()),
                 ("model", models.BinaryField()),
                 ("means", models.BinaryField()),

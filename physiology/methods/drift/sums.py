@@ -9,7 +9,7 @@ from athletes.recordings.signals import lagged
 from physiology.methods.drift.terms import OWN, Model, term_count
 
 # Stored sums of another version are made again.
-SUMS_VERSION = 2
+SUMS_VERSION = 1
 WARM_UP_S = 600
 MIN_SCORED_S = 600
 # Neighbouring seconds say the same, so the sums take one in five.
