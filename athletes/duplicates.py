@@ -203,7 +203,7 @@ def _description(sources: Iterable[Source]) -> dict[str, Any]:
         "title": next((source.title for source in ranked if source.title), ""),
         "sport": max(ranked, key=lambda source: source.names_sport).sport,
         "indoor": any(source.indoor for source in ranked),
-        "power_meter": ranked[0].power_meter,
+        "power_meter": next((source.power_meter for source in ranked if source.power_meter), ""),
     }
 
 

@@ -95,6 +95,8 @@ class DriftDay(SportDay):
     trend_bpm = models.FloatField(null=True, help_text="The change in heart rate for the same power, over months")
     trend_margin_bpm = models.FloatField(null=True)
     trend_since = models.DateField(null=True)
+    is_trend_clear = models.BooleanField(default=False)
+    earlier_trend_bpm = models.FloatField(null=True, help_text="A clear trend that there was before the alert began")
 
     class Meta(SportDay.Meta):
         ordering = ["-date", "sport"]

@@ -12,8 +12,8 @@ from athletes.recordings.samples import Floats, Integers, Samples
 from physiology.drift.baselines import Baseline, warmth_at
 from physiology.methods.drift.conditions import Conditions, mean_temperature_c
 from physiology.methods.drift.fits import Fit
-from physiology.methods.drift.scoring import score
-from physiology.methods.drift.sums import has_expectation, ride_sums, scored_rows
+from physiology.methods.drift.scoring import IMPOSSIBLE_BPM, score
+from physiology.methods.drift.sums import MIN_SCORED_S, has_expectation, ride_sums, scored_rows
 from physiology.methods.drift.terms import OWN
 
 
@@ -41,6 +41,10 @@ class Figures:
     temperature_c: float | None = None
     unfamiliar_s: int | None = None
 
+    @property
+    def is_fault(self) -> bool:
+        return self.drift_bpm is None and self.scored_s >= MIN_SCORED_S
+
 
 @dataclass(frozen=True)
 class Analysis:
@@ -50,6 +54,7 @@ class Analysis:
     indoor: bool
     samples: Samples
     model: str = OWN.name
+    is_live: bool = False
 
     @classmethod
     def of(cls, ride: Ride, model: str = OWN.name) -> "Analysis":
@@ -62,7 +67,7 @@ class Analysis:
 
     @cached_property
     def fit(self) -> Fit | None:
-        return self.baseline.fit(self.model, warmth_at(self.athlete, self.start))
+        return self.baseline.fit(self.model, warmth_at(self.athlete, self.start, is_live=self.is_live))
 
     @cached_property
     def scored(self) -> Integers:
@@ -75,19 +80,24 @@ class Analysis:
             bpm, margin_bpm, _ = self.fit.expect(self.fit.model.terms(self.samples, rows))
             for stream, values_bpm in zip(streams, (bpm, bpm - margin_bpm, bpm + margin_bpm), strict=False):
                 stream[rows] = values_bpm
-            streams.residual_bpm[self.scored] = (self.samples["heart_rate_bpm"] - streams.expected_hr_bpm)[self.scored]
+            heart_bpm = self.samples["heart_rate_bpm"][self.scored]
+            low_bpm, high_bpm = streams.expected_low_bpm[self.scored], streams.expected_high_bpm[self.scored]
+            is_possible = (heart_bpm > low_bpm - IMPOSSIBLE_BPM) & (heart_bpm < high_bpm + IMPOSSIBLE_BPM)
+            residual_bpm = heart_bpm - streams.expected_hr_bpm[self.scored]
+            streams.residual_bpm[self.scored] = np.where(is_possible, residual_bpm, np.nan)
         return streams
 
     def figures(self) -> Figures:
         if self.sport not in ModelledSport.values:
             return Figures(self.model, "Only cycling and running are modelled.")
         if not (self.fit and self.baseline.personal):
-            return Figures(self.model, f"Too little had been learnt before this day. {self.baseline.message}")
+            message = Baseline.latest(self.athlete, self.sport).message
+            return Figures(self.model, message or "Less than five hours had been learnt before this day.")
         if not (sums := ride_sums(self.samples, self.scored, self.fit.model)):
             message = "Drift needs ten minutes with both power and heart rate, after the first ten."
             return Figures(self.model, message, len(self.scored))
         if not (found := score(self.fit, sums)):
-            message = "Heart rate does not follow the effort, so this ride is left out as a sensor fault."
+            message = "Heart rate does not fit the effort at all, so this ride is left out as a sensor fault."
             return Figures(self.model, message, sums.scored_s)
         conditions, rise = Conditions(0, mean_temperature_c(self.samples), self.indoor), found.rise
         heat_bpm, indoor_bpm = self.baseline.personal.explained_bpm(conditions)

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -10,7 +11,7 @@ from athletes.api.columns import PostedRideSerializer
 from athletes.models import ModelledSport, Ride
 from physiology.drift import efforts, live, sentences
 from physiology.drift.analysis import Analysis
-from physiology.drift.baselines import Baseline
+from physiology.drift.baselines import Baseline, drift_days
 from physiology.methods.drift.terms import MODELS, OWN
 from physiology.models import DriftDay
 
@@ -53,7 +54,7 @@ class DriftDaySerializer(QuickReading, serializers.ModelSerializer):
         fields = [
             *("date", "sport", "drift_bpm", "margin_bpm", "low_bpm", "high_bpm", "heat_bpm", "indoor_bpm"),
             *("recent_drift_bpm", "alert", "reason", "felt_hard", "is_too_variable"),
-            *("meter_step_bpm", "meter_changed_on", "trend_bpm", "trend_margin_bpm", "trend_since"),
+            *("meter_step_bpm", "meter_changed_on", "trend_bpm", "trend_margin_bpm", "trend_since", "is_trend_clear"),
         ]
 
     def get_reason(self, day: DriftDay) -> str | None:
@@ -64,6 +65,9 @@ class DriftList(RowList):
     """Riding days, newest first. Positive drift means that the work cost more beats than usual."""
 
     model, serializer_class = DriftDay, DriftDaySerializer
+
+    def rows(self) -> QuerySet[DriftDay]:
+        return drift_days(self.athlete)
 
 
 class TrendQuestion(SportChoice):
@@ -149,7 +153,7 @@ class LiveDrift(AthleteView):
 class BoundSerializer(serializers.Serializer):
     zone = serializers.CharField(help_text="The zone that begins here")
     power_w = Figure()
-    heart_rate_bpm = Figure("After twenty minutes at this power; null at or above the maximum")
+    heart_rate_bpm = Figure("After twenty minutes at this power; null where the model cannot tell")
     margin_bpm = Figure("Half the width of the 80% band of the heart rate")
     is_unfamiliar = serializers.BooleanField(help_text="Whether the effort is unlike those learnt")
 

@@ -16,7 +16,8 @@ from physiology.methods.drift.conditions import WARMTH_LASTS_S, warmth
 from physiology.methods.drift.fits import Fit
 from physiology.methods.drift.learning import MIN_LEARNT_S, Personal
 from physiology.methods.drift.published import SUMS_SIZE, published_fit
-from physiology.methods.drift.sums import SUMS_VERSION
+from physiology.methods.drift.scoring import IMPOSSIBLE_BPM
+from physiology.methods.drift.sums import SUMS_VERSION, WARM_UP_S
 from physiology.methods.drift.terms import MODELS, OWN
 from physiology.models import DriftDay, LearntDay, RideDrift
 
@@ -76,6 +77,7 @@ class Baseline:
         means = np.frombuffer(b"".join(means for _, means in rows), "<f4").reshape(len(dates), -1).astype(float)
         days_bpm = trend.reference_bpm(self.personal, means, power_w)
         smoothed_bpm, margin_bpm = trend.smoothed_bpm(np.array([day.toordinal() for day in dates]), days_bpm)
+        days_bpm[np.abs(days_bpm - smoothed_bpm) > IMPOSSIBLE_BPM] = np.nan
         return Trend(power_w, dates, *np.round([days_bpm, *(smoothed_bpm + np.outer((0, -1, 1), margin_bpm))], 1))
 
 
@@ -85,9 +87,10 @@ def learnt_sports(athlete: Athlete) -> list[str]:
     return list(sports) or [ModelledSport.CYCLING.value]
 
 
-def drift_days(athlete: Athlete, sport: str) -> QuerySet[DriftDay]:
+def drift_days(athlete: Athlete, *sports: str) -> QuerySet[DriftDay]:
     """Newest first, without any that a wrong clock has put in the future."""
-    return DriftDay.objects.filter(athlete=athlete, sport=sport, date__lte=athlete.local_date() + timedelta(days=1))
+    days = DriftDay.objects.filter(athlete=athlete, date__lte=athlete.local_date() + timedelta(days=1))
+    return days.filter(sport__in=sports) if sports else days
 
 
 def earlier_published_sums(athlete: Athlete, sport: str, day: date) -> Floats:
@@ -102,9 +105,13 @@ def exercise_spans_s(rides: QuerySet[Ride]) -> list[tuple[float, float]]:
     return sorted((start.timestamp(), timer_s) for start, timer_s in rows)
 
 
-def warmth_at(athlete: Athlete, start: datetime) -> float:
+def warmth_at(athlete: Athlete, start: datetime, *, is_live: bool) -> float:
+    """A live ride's start is not known exactly, so a stored ride that overlaps it may be the same one."""
     rides = Ride.objects.filter(athlete=athlete, start_time__range=(start - timedelta(seconds=WARMTH_LASTS_S), start))
-    return warmth(start.timestamp(), exercise_spans_s(rides))
+    spans_s = [
+        span_s for span_s in exercise_spans_s(rides) if not is_live or sum(span_s) < start.timestamp() + WARM_UP_S
+    ]
+    return warmth(start.timestamp(), spans_s)
 
 
 def _learnt_days(athlete: Athlete, sport: str, before: date) -> QuerySet[LearntDay]:

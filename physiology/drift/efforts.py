@@ -25,6 +25,10 @@ LIMITS = {
     "drag_area_m2": (0.1, 1),
 }
 RECENT_RUNS = 20
+# A generous rule of thumb: 114% of threshold power for 20 minutes, 82% for five hours
+FATIGUE_EXPONENT = 0.12
+# A bound that is less sure than this says nothing.
+WIDEST_MARGIN_BPM = 25
 # A maximum may be an estimate, so an answer this far above it only gets a warning.
 ABOVE_MAX_BPM = 10
 
@@ -60,7 +64,7 @@ class Calculator:
                 bounds.append(bound)
                 below_bpm = bound.heart_rate_bpm
             else:
-                bounds.append(Bound(name, power_w, None))
+                bounds.append(bound._replace(heart_rate_bpm=None, margin_bpm=None))
         return bounds
 
     def from_hr_zones(self) -> list[Bound]:
@@ -70,7 +74,7 @@ class Calculator:
         for name, heart_bpm in _named(self.profile.hr_zones):
             power_w = steady.power_for_w(self.fit, heart_bpm)
             bound = _bound(self.fit, name, round(power_w)) if power_w else Bound(name, None, None)
-            bounds.append(bound._replace(heart_rate_bpm=heart_bpm))
+            bounds.append(bound._replace(power_w=bound.heart_rate_bpm and bound.power_w, heart_rate_bpm=heart_bpm))
         return bounds
 
     def effort(
@@ -102,8 +106,11 @@ def _warnings(effort: steady.Effort, profile: Profile) -> list[str]:
     warnings = ["This effort is unlike those learnt, so its band is wide."] * effort.is_unfamiliar
     if profile.max_hr_bpm and effort.heart_rate_bpm > profile.max_hr_bpm:
         warnings.append(f"The heart rate is above the maximum of {profile.max_hr_bpm:.0f} bpm.")
-    if profile.ftp_w and effort.power_w > profile.ftp_w and effort.duration_s > 3600:
-        warnings.append(f"Nobody holds more than their threshold power, here {profile.ftp_w:.0f} W, for over an hour.")
+    lasting_w = profile.ftp_w and profile.ftp_w * (effort.duration_s / 3600) ** -FATIGUE_EXPONENT
+    if lasting_w and effort.power_w > lasting_w:
+        warnings.append(
+            f"With a threshold of {profile.ftp_w:.0f} W, few hold more than {lasting_w:.0f} W for that long."
+        )
     return warnings
 
 
@@ -113,4 +120,6 @@ def _named(zones: Zones) -> list[tuple[str, float]]:
 
 def _bound(fit: Fit, name: str, power_w: float) -> Bound:
     (heart_bpm,), (margin_bpm,), (is_unfamiliar,) = fit.steady(power_w, steady.SETTLED_S)
+    if margin_bpm > WIDEST_MARGIN_BPM:
+        return Bound(name, power_w, None, None, is_unfamiliar=True)
     return Bound(name, power_w, round(heart_bpm), round(margin_bpm), bool(is_unfamiliar))

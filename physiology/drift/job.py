@@ -1,7 +1,7 @@
 """Keeping an athlete's drift up to date."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from itertools import pairwise
 from statistics import fmean
@@ -104,7 +104,8 @@ def _judge(lease: Lease, model: PersonalModel, rows: QuerySet[RideDrift], rides:
     for day in days:
         drifts_bpm |= {ride.pk: _rounded(bpm) for ride, bpm in zip(by_date[day.date], day.ride_drifts_bpm, strict=True)}
     athlete, sport = model.athlete, {"sport": model.sport}
-    judged = [_drift_row(day.verdict, change) for day, change in zip(days, changes(days), strict=True) if day.verdict]
+    trends = {day.date: change for day, change in zip(days, changes(days), strict=True)}
+    judged = [_drift_row(day.verdict, trends) for day in days if day.verdict]
     tables = [
         RowChanges(athlete, DriftDay.objects.filter(**sport), [row | sport for row in judged]),
         RowChanges(athlete, LearntDay.objects.filter(**sport), [_learnt_row(day) | sport for day in days]),
@@ -123,8 +124,9 @@ def _judge(lease: Lease, model: PersonalModel, rows: QuerySet[RideDrift], rides:
             (personal_models.publish if judged else personal_models.withdraw)(lease, model)
 
 
-def _drift_row(verdict: Verdict, change: Change | None) -> dict[str, Any]:
-    reading, step = verdict.reading, verdict.meter_step
+def _drift_row(verdict: Verdict, trends: Mapping[date, Change | None]) -> dict[str, Any]:
+    reading, step, change = verdict.reading, verdict.meter_step, trends[verdict.reading.date]
+    earlier = trends[verdict.earlier[-1].date] if verdict.alert and verdict.earlier else None
     figures_bpm = {
         "drift_bpm": reading.drift_bpm,
         "margin_bpm": reading.margin_bpm,
@@ -136,6 +138,7 @@ def _drift_row(verdict: Verdict, change: Change | None) -> dict[str, Any]:
         "recent_explained_bpm": verdict.recent_explained_bpm,
         "meter_step_bpm": step and step.bpm,
         "trend_bpm": change and change.bpm,
+        "earlier_trend_bpm": earlier.bpm if earlier and earlier.is_clear else None,
         "trend_margin_bpm": change and change.margin_bpm,
     }
     return {name: _rounded(bpm) for name, bpm in figures_bpm.items()} | {
@@ -145,13 +148,14 @@ def _drift_row(verdict: Verdict, change: Change | None) -> dict[str, Any]:
         "felt_hard": verdict.felt_hard,
         "is_too_variable": verdict.is_too_variable,
         "meter_changed_on": step and step.date,
+        "is_trend_clear": bool(change and change.is_clear),
         "trend_since": change and change.since,
     }
 
 
 def _learnt_row(day: Day) -> dict[str, Any]:
-    stored = {"sums_version": SUMS_VERSION, "model": day.model.dump(), "means": day.means.astype("<f4").tobytes()}
-    return {"date": day.date, "learnt_s": day.learnt.scored_s, **stored}
+    stored = {"sums_version": SUMS_VERSION, "model": day.after.model.dump(), "means": day.means.astype("<f4").tobytes()}
+    return {"date": day.date, "learnt_s": day.after.learnt.scored_s, **stored}
 
 
 def _rounded(bpm: float | None) -> float | None:
@@ -166,7 +170,7 @@ def _score(model: PersonalModel, days: Sequence[Day], by_date: dict[date, list[R
         formula = published_fit(FORMULA, sums)
         for ride in (ride for ride in by_date[day.date] if ride.ride_id in rides):
             scored = scored_rows(samples := rides[ride.ride_id].samples())
-            fits = (before.model.fit(ride.conditions.warmth), formula)
+            fits = (before.after.model.fit(ride.conditions.warmth), formula)
             errors_bpm += [[error_and_coverage(fit, samples, scored)[0] for fit in fits]] if len(scored) else []
             sums = sums + published_sums(samples, scored)
     if errors_bpm:

@@ -43,7 +43,7 @@ def forget_ended(lease: Lease) -> None:
 def analysis_of(ride: LiveRide, model: str = OWN.name) -> Analysis:
     samples = load_samples(bytes(ride.samples))
     start = ride.received_at - timedelta(seconds=int(samples.time_s[-1] - samples.time_s[0]))
-    return Analysis(ride.athlete, ride.sport, start, ride.indoor, samples, model)
+    return Analysis(ride.athlete, ride.sport, start, ride.indoor, samples, model, is_live=True)
 
 
 def state(ride: LiveRide | None, model: str = OWN.name) -> dict[str, Any]:
@@ -51,14 +51,14 @@ def state(ride: LiveRide | None, model: str = OWN.name) -> dict[str, Any]:
     if ride is None:
         return asdict(Figures(model, "No ride is in progress."))
     analysis = analysis_of(ride, model)
-    samples, (*expected, residual_bpm) = analysis.samples, analysis.streams()
+    samples, figures, (*expected, residual_bpm) = analysis.samples, analysis.figures(), analysis.streams()
     recent_bpm = residual_bpm[(samples.time_s > samples.time_s[-1] - RECENT_S) & np.isfinite(residual_bpm)]
     names = ("heart_rate_bpm", "expected_hr_bpm", "expected_low_bpm", "expected_high_bpm")
     latest_bpm = [float(stream[-1]) for stream in (samples["heart_rate_bpm"], *expected)]
     return {
-        **asdict(analysis.figures()),
+        **asdict(figures),
         **{name: bpm if np.isfinite(bpm) else None for name, bpm in zip(names, latest_bpm, strict=True)},
-        "recent_drift_bpm": float(recent_bpm.mean()) if len(recent_bpm) else None,
+        "recent_drift_bpm": float(recent_bpm.mean()) if len(recent_bpm) and not figures.is_fault else None,
         "received_at": ride.received_at,
         "indoor": ride.indoor,
         "timer_s": len(samples),

@@ -4,9 +4,8 @@ from django.utils.dateformat import format as format_date
 
 from physiology.models import DriftDay
 
-LEAST_TREND_BPM = 4
-# Twice the 80% margin leaves one steady athlete in a hundred with a trend.
-TREND_MARGINS = 2
+# A fall continues a trend unless it is this much larger.
+BEYOND_TREND_BPM = 4
 
 
 def alert(day: DriftDay) -> str:
@@ -19,7 +18,7 @@ def alert(day: DriftDay) -> str:
     return (
         f"For the work done, heart rate averaged {abs(unexplained_bpm):.0f} bpm {side}"
         f" normal over the last three {day.sport} days{allowance} ({days}; usually within ±{day.normal_bpm:.0f}). "
-        f"{meter_step(day) or _advice(day)}"
+        f"{' '.join(filter(None, [_advice(day), meter_step(day)]))}"
     )
 
 
@@ -27,7 +26,8 @@ def is_probably_fitness(day: DriftDay) -> bool:
     """Of a low alert: it felt no harder than usual or, if nobody said, it has been coming for months."""
     if day.meter_changed_on or day.felt_hard is not None:
         return not (day.meter_changed_on or day.felt_hard)
-    return has_trend(day) and (day.trend_bpm or 0) <= (day.recent_drift_bpm or 0)
+    trend_bpm = day.earlier_trend_bpm or 0
+    return trend_bpm < 0 and (day.recent_drift_bpm or 0) >= trend_bpm - BEYOND_TREND_BPM
 
 
 def meter_step(day: DriftDay) -> str:
@@ -39,18 +39,14 @@ def meter_step(day: DriftDay) -> str:
     )
 
 
-def has_trend(day: DriftDay) -> bool:
-    return abs(day.trend_bpm or 0) >= max(LEAST_TREND_BPM, TREND_MARGINS * (day.trend_margin_bpm or 0))
-
-
 def trend(day: DriftDay) -> str:
     if day.trend_bpm is None or day.trend_since is None:
         return ""
     since = f"since {format_date(day.trend_since, 'j M')}"
-    if not has_trend(day):
+    if not day.is_trend_clear:
         return f"No clear change {since}: {signed(day.trend_bpm)} ± {day.trend_margin_bpm:.0f} bpm for the same power."
     return (
-        f"Heart rate for the same power has {'fallen' if day.trend_bpm < 0 else 'risen'} by "
+        f"Heart rate for the same {day.sport} power has {'fallen' if day.trend_bpm < 0 else 'risen'} by "
         f"{abs(day.trend_bpm):.0f} ± {day.trend_margin_bpm:.0f} bpm {since}."
     )
 
@@ -59,8 +55,8 @@ def too_variable(day: DriftDay) -> str:
     if not day.is_too_variable:
         return ""
     return (
-        f"Drift varies by ±{day.normal_bpm:.0f} bpm from day to day, too much to judge: only a very large change raises"
-        " an alert. A wrist sensor or a second power meter is a common cause."
+        f"In {day.sport}, drift varies by ±{day.normal_bpm:.0f} bpm from day to day, too much to judge: only a very "
+        "large change raises an alert. A wrist sensor or a second power meter is a common cause."
     )
 
 
@@ -70,9 +66,11 @@ def _advice(day: DriftDay) -> str:
     if day.felt_hard:
         return "It felt harder than usual, so this may be overreaching and not good form."
     if not is_probably_fitness(day):
-        return "Fitter, or overreached? Ask how it felt."
+        return "Fitter, or overreached? Ask how it felt." if day.felt_hard is None else ""
     if day.felt_hard is None:
-        return f"It continues a fall of {-(day.trend_bpm or 0):.0f} bpm over months, so this is probably fitness."
+        return (
+            f"It continues a fall of {-(day.earlier_trend_bpm or 0):.0f} bpm over months, so this is probably fitness."
+        )
     return "It felt no harder than usual, so this is probably fitness."
 
 

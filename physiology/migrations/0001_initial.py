@@ -152,6 +152,11 @@ class Migration(migrations.Migration):
                 ),
                 ("trend_margin_bpm", models.FloatField(null=True)),
                 ("trend_since", models.DateField(null=True)),
+                ("is_trend_clear", models.BooleanField(default=False)),
+                (
+                    "earlier_trend_bpm",
+                    models.FloatField(help_text="A clear trend that there was before the alert began", null=True),
+                ),
                 (
                     "athlete",
                     models.ForeignKey(

@@ -29,10 +29,11 @@ class Need(IntegerChoices):
     FAILED = 4, "Job failed"
     SILENT = 5, "No data"
     METER = 6, "New power meter"
-    FITTER = 7, "Getting fitter"
-    VARIABLE = 8, "Too variable"
-    WAITING = 9, "Waiting"
-    NORMAL = 10, "Normal"
+    RISING = 7, "Slowly rising"
+    FITTER = 8, "Getting fitter"
+    VARIABLE = 9, "Too variable"
+    WAITING = 10, "Waiting"
+    NORMAL = 11, "Normal"
 
 
 class DayDrift(NamedTuple):
@@ -81,7 +82,8 @@ def roster(athletes: QuerySet[Athlete]) -> list[Entry]:
     for athlete in found:
         last_ride = athlete.last_start and athlete.local_date(athlete.last_start)
         pending, failed = jobs[athlete.pk]
-        drift = min((by_drift(verdicts[pk]) for pk in latest[athlete.pk] if pk in verdicts), default=None)
+        by_sport = (by_drift(verdicts[pk]) for pk in latest[athlete.pk] if pk in verdicts)
+        drift = min(by_sport, key=lambda found: (found[0] == Need.WAITING, found), default=None)
         need, reason = _judge(athlete.local_date(), last_ride, drift, pending > 0 and not days[athlete.pk], failed)
         entries.append(Entry(athlete, need, reason, last_ride, athlete.week_s or 0, days[athlete.pk], pending > failed))
     return sorted(entries, key=lambda entry: (entry.need, entry.athlete.name.casefold()))
@@ -104,7 +106,7 @@ def _judge(
         return Need.WAITING, "No rides yet."
     if (silent_days := (today - last_ride).days) > SILENT_AFTER_DAYS:
         return Need.SILENT, f"No ride has arrived for {silent_days} days: resting, or no longer syncing?"
-    return drift or (Need.WAITING, "No recent drift: it needs five hours of earlier rides with power and heart rate.")
+    return drift or (Need.WAITING, "No recent drift: it needs power and heart rate, and five hours of both to learn.")
 
 
 def by_drift(day: DriftDay) -> tuple[Need, str]:
@@ -116,10 +118,12 @@ def by_drift(day: DriftDay) -> tuple[Need, str]:
         return Need.METER, sentences.meter_step(day)
     if day.alert:
         return Need.FITTER, sentences.alert(day)
-    if sentences.has_trend(day) and (day.trend_bpm or 0) < 0 and not day.felt_hard:
+    if day.is_trend_clear and (day.trend_bpm or 0) > 0:
+        return Need.RISING, sentences.trend(day)
+    if day.is_trend_clear and not day.felt_hard:
         return Need.FITTER, sentences.trend(day)
     if day.is_too_variable:
         return Need.VARIABLE, sentences.too_variable(day)
     if day.recent_drift_bpm is None:
         return Need.WAITING, "An alert needs three riding days with a drift within three weeks."
-    return Need.NORMAL, sentences.trend(day) if sentences.has_trend(day) else "No sustained change in heart rate."
+    return Need.NORMAL, sentences.trend(day) if day.is_trend_clear else "No sustained change in heart rate."

@@ -1,5 +1,6 @@
 from datetime import timedelta
 
+import numpy as np
 from django.utils import timezone
 
 from athletes.models import Athlete
@@ -10,9 +11,9 @@ from tests.support.teams import run_jobs
 TODAY = (timezone.now().date() - files.FIRST_START.date()).days
 
 
-def rider(api, name, offsets_bpm, ended_days_ago=1):
+def rider(api, name, offsets_bpm, ended_days_ago=1, minutes=80):
     days = range(TODAY - ended_days_ago - len(offsets_bpm) + 1, TODAY)
-    rides = {f"{day}.csv": files.ride(day, offset_bpm=bpm) for day, bpm in zip(days, offsets_bpm, strict=False)}
+    rides = {f"{day}.csv": files.ride(day, minutes, bpm) for day, bpm in zip(days, offsets_bpm, strict=False)}
     return api.upload(api.add_athlete(name), files.zipped(rides))["ride_ids"]
 
 
@@ -48,6 +49,15 @@ def test_a_low_heart_rate_is_read_with_the_effort_and_the_power_meter(owner, api
     assert (need, "overreaching" in advice) == (Need.OVERREACHED, True)
     need, advice = after(ride_ids[-3:], perceived_effort=5, power_meter="New pedals")
     assert (need, "new power meter" in advice) == (Need.LOW, True)
+
+
+def test_only_a_fall_that_has_been_coming_counts_as_fitness(owner, api):
+    rider(api, "Gradual", [*np.linspace(0, -12, 47), -17, -17, -17], minutes=40)
+    rider(api, "Sudden", [0] * 38 + [-12] * 12, minutes=40)
+    with owner.scope():
+        sudden, gradual = roster(Athlete.objects.all())
+    assert (sudden.athlete.name, sudden.need, gradual.need) == ("Sudden", Need.LOW, Need.FITTER)
+    assert "It continues a fall" in gradual.reason
 
 
 def test_more_athletes_take_no_more_queries(owner, api, django_assert_max_num_queries):

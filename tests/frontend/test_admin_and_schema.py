@@ -27,6 +27,7 @@ def test_every_model_opens_in_the_admin(operator, owner, api):
     api.create(f"athletes/{athlete}/zones/", date="2025-01-01", power_zones_w=[100])
     api.create("invitations/", email="new@example.com", role="coach")
     owner.add_member("coach", [athlete])
+    api.call("post", f"athletes/{athlete}/live-drift/", {"ride": files.so_far(1)}, status=200)
     run_jobs()
     sweep()
     for model in (m for m in apps.get_models() if not m.__module__.startswith(("django", "allauth"))):

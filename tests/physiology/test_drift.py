@@ -112,3 +112,19 @@ def test_the_trend_is_served_at_any_power(owner, api, athlete):
     assert (len(usual), usual[0]["power_w"], hard[0]["power_w"]) == (7, pytest.approx(mean_w, abs=10), 240)
     assert usual[-1]["high_bpm"] < hard[-1]["low_bpm"] < hard[-1]["smoothed_bpm"] < hard[-1]["high_bpm"]
     assert "Heart rate at 240" in owner.browser.get(f"/athletes/{athlete}/drift/?power_w=240").text
+
+
+def test_the_job_and_the_ride_agree_on_earlier_exercise_and_riding_indoors(api, athlete):
+    api.upload(athlete, files.history(range(22)))
+    second = api.upload(athlete, files.history([0, 2, 4, 21], hour=2, offset_bpm=9))["ride_ids"]
+    assert api.read(f"rides/{second[-1]}/drift/")["drift_bpm"] == pytest.approx(drifts(api, athlete)[-1], abs=0.02)
+    assert drifts(api, athlete)[-1] < 5
+    (raised,) = api.upload(athlete, files.ride(-1, offset_bpm=9))["ride_ids"]
+    for ride in (raised, second[-1]):
+        api.change(f"rides/{ride}/", indoor=True)
+    run_jobs(["default"])
+    assert (
+        api.read(f"rides/{second[-1]}/drift/")["indoor_bpm"]
+        > api.results(f"athletes/{athlete}/drift/")[0]["indoor_bpm"]
+        > 0.5
+    )

@@ -61,7 +61,7 @@ def test_the_calculator_says_why_it_has_no_answer(owner, api, athlete):
         ({"power_w": 200, "distance_m": 500}, "10 minutes to 24 hours"),
         ({"power_w": 600, "duration_s": 3600}, "maximum of 190"),
         ({"heart_rate_bpm": 41, "duration_s": 3600}, "No steady power"),
-        ({"heart_rate_bpm": 185, "power_w": 150}, "does not rise to 185"),
+        ({"heart_rate_bpm": 185, "power_w": 150}, "stays below 185"),
         ({"speed_m_s": 5, "duration_s": 3600, "gradient_pct": -8}, "That takes 0 W"),
         ({"power_w": 200, "duration_s": 3600, "sport": "running"}, "Needs 5 more hours of running"),
     ]:
@@ -77,6 +77,15 @@ def test_a_runners_speed_comes_from_their_own_runs(api):
     effort = calculate(api, runner, power_w=180, duration_s=3600, sport="running")
     assert effort["speed_m_s"] == pytest.approx(180 / work_j_m, abs=0.01)
     assert api.read(f"athletes/{runner}/derived-zones/")["message"].startswith("Needs 5 more hours of cycling")
+
+
+def test_live_drift_leaves_out_a_strap_fault_and_its_own_upload(api, athlete):
+    path, ride = f"athletes/{athlete}/live-drift/", files.so_far(40)
+    ride["heart_rate_bpm"][1900:] = [bpm / 2 for bpm in ride["heart_rate_bpm"][1900:]]
+    before = api.call("post", path, {"ride": ride}, status=200)
+    assert (before["recent_drift_bpm"], before["drift_bpm"]) == (None, pytest.approx(0, abs=3))
+    api.upload(athlete, files.steady((2400, 200, None), start=timezone.now() - timedelta(seconds=2420)))
+    assert api.read(path) == before
 
 
 def test_live_drift_follows_a_ride_and_agrees_with_its_upload(owner, api, athlete):

@@ -44,7 +44,7 @@ def judged(offsets_bpm, every_days=1, **columns):
 
 @cache
 def fit():
-    return judged([0] * 15)[-1].model.fit()
+    return judged([0] * 15)[-1].after.model.fit()
 
 
 def changed(samples, **channels):
@@ -86,7 +86,8 @@ def test_levels_that_go_with_the_power_do_not_bend_the_slope():
     offsets_bpm = [-40 * (plain_sums(at).means[:, 1].mean() - 0.9) for at in range(15)]
     assert np.ptp(offsets_bpm) > 4
     slopes = [
-        np.diff(one.steady(np.array([150.0, 250]), 1200).bpm) for one in (fit(), judged(offsets_bpm)[-1].model.fit())
+        np.diff(one.steady(np.array([150.0, 250]), 1200).bpm)
+        for one in (fit(), judged(offsets_bpm)[-1].after.model.fit())
     ]
     assert slopes[1] == pytest.approx(slopes[0], abs=4)
 
@@ -111,6 +112,24 @@ def test_a_smaller_fall_is_an_alert_if_it_felt_hard(effort, alert, felt_hard):
 def test_hard_days_that_always_felt_hard_are_no_warning():
     efforts, powers_w = [3, 8] * 10 + [8] * 3, [150, 280] * 10 + [280] * 3
     assert judged([0] * 23, perceived_effort=efforts, weighted_power_w=powers_w)[-1].verdict.felt_hard is False
+
+
+def test_a_lasting_change_does_not_become_the_athletes_normal():
+    days = judged([0] * 30 + [-12] * 25, perceived_effort=[4] * 30 + [8] * 25, power_meter=["old"] * 30 + ["new"] * 25)
+    verdicts = [day.verdict for day in days[32:]]
+    assert {(one.alert, one.felt_hard, one.meter_step.date) for one in verdicts} == {("low", True, days[30].date)}
+    assert len({one.spread_bpm for one in verdicts}) == 1
+
+
+def test_an_illness_that_sends_a_rider_indoors_is_not_explained_by_that():
+    days = judged([0] * 40 + [8] * 6, conditions=[Conditions()] * 40 + [Conditions(indoor=True)] * 6)
+    assert [day.verdict.alert for day in days[42:]] == ["high"] * 4
+
+
+def test_a_ride_at_an_impossible_level_has_no_drift_and_spoils_no_start():
+    assert judged([0] * 12 + [-70])[-1].verdict is None
+    assert max(abs(day.verdict.reading.drift_bpm) for day in judged([0, -70] + [0] * 10)[5:]) < 4
+    assert judged([-60] * 5 + [0] * 40)[-1].verdict is not None
 
 
 def test_a_noisy_athlete_is_too_variable_and_an_improving_one_is_not():
@@ -148,10 +167,10 @@ def test_a_step_is_put_down_to_a_meter_only_when_both_change(meter, step_bpm, is
 def test_the_trend_shows_what_the_baseline_absorbs_and_not_a_new_meter():
     days = judged(np.linspace(0, -24, 181), every_days=3)
     assert abs(days[-1].verdict.reading.drift_bpm) < 8
-    values_bpm = trend.reference_bpm(days[-1].model, np.array([day.means for day in days]), 180)
+    values_bpm = trend.reference_bpm(days[-1].after.model, np.array([day.means for day in days]), 180)
     smoothed_bpm, _ = trend.smoothed_bpm(np.array([day.date.toordinal() for day in days]), values_bpm)
     assert smoothed_bpm[-1] - smoothed_bpm[0] == pytest.approx(-23, abs=2)
-    assert list(trend.changes(days))[-1].bpm == pytest.approx(-4, abs=1)
+    assert list(trend.changes(days))[-1].bpm == pytest.approx(-2.7, abs=1)
     stepped = judged([0] * 40 + [-8] * 25, every_days=2, power_meter=["old"] * 40 + ["new"] * 25)
     assert abs(list(trend.changes(stepped))[-1].bpm) < 2
 
@@ -185,7 +204,7 @@ def test_an_unfamiliar_effort_has_a_wider_band_and_counts_less():
 
 @pytest.mark.parametrize("fault", ["stuck", "halved", "dead meter", "lost meter"])
 def test_a_fault_in_part_of_a_ride_is_left_out(fault):
-    samples, part = files.ride_samples(22), slice(2000, 3200)
+    samples, part = files.ride_samples(22), slice(1800, None)
     plain_bpm = score(fit(), sums_of(samples)).level.bpm
     channel, value = {
         "stuck": ("heart_rate_bpm", 120),

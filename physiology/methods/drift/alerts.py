@@ -28,7 +28,7 @@ TOO_VARIABLE_BPM = 9.0
 # Perceived effort is high if it is this far above that of the rated days nearest in power.
 HARDER_POINTS, COMPARED_DAYS = 1.5, 5
 MIN_RATED_DAYS, HARD_POINTS = 3, 7
-# A step is pointed out for this many days with the new meter.
+# A step is pointed out for this many days with the new meter, and for as long as its alert lasts.
 STEP_DAYS, LEAST_STEP_BPM = 10, 3.0
 
 
@@ -51,8 +51,11 @@ class Step(NamedTuple):
 
 
 class Verdict(NamedTuple):
-    reading: Reading
-    # The standard deviation of unexplained drift on the days before the episode
+    # The latest days, ending with this one
+    readings: Sequence[Reading]
+    # What normal is: the days before the episode, or before the run of alerts that it continues
+    earlier: Sequence[Reading]
+    # The standard deviation of their unexplained drift
     spread_bpm: float
     is_too_variable: bool
     episode: Sequence[Reading]
@@ -60,20 +63,24 @@ class Verdict(NamedTuple):
     recent_bpm: float | None
     recent_explained_bpm: float | None
     alert: str | None
-    # None if no day of the episode has a perceived effort
+    # None if the perceived efforts do not say
     felt_hard: bool | None
     meter_step: Step | None
+
+    @property
+    def reading(self) -> Reading:
+        return self.readings[-1]
 
     @property
     def normal_bpm(self) -> float:
         return BAND_SDS * self.spread_bpm
 
 
-def judge(readings: Sequence[Reading]) -> Verdict:
-    """The last of them."""
-    today = readings[-1]
+def judge(before: Verdict | None, today: Reading) -> Verdict:
+    readings = [*(before.readings[1 - REMEMBERED_DAYS - ALERT_DAYS :] if before else ()), today]
     episode = [day for day in readings[-ALERT_DAYS:] if (today.date - day.date).days <= ALERT_SPAN_DAYS]
-    earlier = readings[: -len(episode)]
+    run = before if before and before.alert and len(episode) == ALERT_DAYS else None
+    earlier = run.earlier if run else readings[: -len(episode)]
     (spread_bpm, scatter_bpm), felt_hard = _spreads_bpm(earlier), _felt_hard(episode, earlier)
     is_too_variable, recent_bpm, explained_bpm, alert = scatter_bpm > TOO_VARIABLE_BPM, None, None, None
     if len(episode) == ALERT_DAYS:
@@ -83,8 +90,11 @@ def judge(readings: Sequence[Reading]) -> Verdict:
         is_worrying = recent_bpm > explained_bpm or felt_hard
         least_bpm, least_spreads = RISE if is_worrying and not is_too_variable else FALL
         alert = _alert(episode, recent_bpm - explained_bpm, max(least_bpm, least_spreads * spread_bpm))
-    step = _meter_step(readings, spread_bpm)
-    return Verdict(today, spread_bpm, is_too_variable, episode, recent_bpm, explained_bpm, alert, felt_hard, step)
+    is_same_step = run and alert == run.alert and today.power_meter == run.reading.power_meter
+    step = _meter_step(readings, spread_bpm) or (run.meter_step if run and is_same_step else None)
+    return Verdict(
+        readings, earlier, spread_bpm, is_too_variable, episode, recent_bpm, explained_bpm, alert, felt_hard, step
+    )
 
 
 def _spreads_bpm(days: Sequence[Reading]) -> tuple[float, float]:
@@ -114,7 +124,7 @@ def _felt_hard(episode: Sequence[Reading], earlier: Sequence[Reading]) -> bool |
     if not (own := _ratings(episode)):
         return None
     if len(rated := _ratings(earlier)) < MIN_RATED_DAYS:
-        return fmean(points for _, points in own) >= HARD_POINTS
+        return fmean(points for _, points in own) >= HARD_POINTS or None
 
     def usual_points(power_w: float) -> float:
         return median(points for _, points in sorted(rated, key=lambda day: abs(day[0] - power_w))[:COMPARED_DAYS])

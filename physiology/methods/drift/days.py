@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from math import hypot
 from statistics import median
 from typing import NamedTuple
@@ -12,11 +12,13 @@ import numpy as np
 from athletes.recordings.samples import Floats
 from physiology.methods.drift import alerts
 from physiology.methods.drift.conditions import Conditions
-from physiology.methods.drift.learning import MIN_LEARNT_S, Learnt, Lesson, Personal
-from physiology.methods.drift.scoring import Score, score
+from physiology.methods.drift.learning import EFFECTS, PRIOR_BPM, Learnt, Lesson, Personal
+from physiology.methods.drift.scoring import Score, follows_effort, score
 from physiology.methods.drift.sums import RideSums
 
 TYPICAL_MISFIT_BPM = 5.0
+# An illness that sends someone indoors must not teach the model that this explains it.
+EFFECTS_WAIT = timedelta(days=14)
 
 
 class Outing(NamedTuple):
@@ -27,66 +29,70 @@ class Outing(NamedTuple):
     weighted_power_w: float = 0.0
 
 
+class Memory(NamedTuple):
+    """All that the days so far hand on to the next."""
+
+    learnt: Learnt
+    model: Personal
+    # The weights of heat and of riding indoors after each recent day, the one in use first
+    effects_bpm: Sequence[tuple[date, Floats]]
+    # Of the latest day that had a drift
+    verdict: alerts.Verdict | None
+
+    @classmethod
+    def of(cls, learnt: Learnt, effects_bpm: Sequence[tuple[date, Floats]], verdict: alerts.Verdict | None) -> "Memory":
+        weights, covariance = learnt.solve()
+        while len(effects_bpm) > 1 and effects_bpm[1][0] + EFFECTS_WAIT <= learnt.latest:
+            effects_bpm = effects_bpm[1:]
+        model = Personal(weights, covariance, learnt.usual(), _error_sd_bpm(verdict), effects_bpm[0][1])
+        return cls(learnt, model, [*effects_bpm, (learnt.latest, weights[EFFECTS])], verdict)
+
+
 @dataclass(frozen=True)
 class Day:
     date: date
-    # After this day
-    learnt: Learnt
-    model: Personal
+    after: Memory
     # Of (conditions, terms, heart rate)
     means: Floats
-    # None for a ride whose heart rate does not follow the effort, and for all while too little has been learnt
+    # None for a sensor fault, and while too little has been learnt
     ride_drifts_bpm: list[float | None]
     verdict: alerts.Verdict | None
-    # The latest days that have a drift, up to and with this one
-    readings: Sequence[alerts.Reading]
 
 
 def judge_days(history: Mapping[date, Sequence[Outing]]) -> list[Day]:
-    days: list[Day] = []
+    days, memory = [], Memory.of(Learnt.nothing(), [(date.min, PRIOR_BPM[EFFECTS])], None)
     for day in sorted(history):
-        if judged := judge_day(days[-1] if days else None, day, history[day]):
+        if judged := judge_day(memory, day, history[day]):
             days.append(judged)
+            memory = judged.after
     return days
 
 
-def judge_day(before: Day | None, day: date, outings: Sequence[Outing]) -> Day | None:
+def judge_day(before: Memory, day: date, outings: Sequence[Outing]) -> Day | None:
     """None if the heart rate follows the effort in none of its rides."""
-    learnt, readings = (before.learnt, before.readings) if before else (Learnt.nothing(), [])
-    model, is_ready = before.model if before else learnt.personal(0), learnt.scored_s >= MIN_LEARNT_S
-    scores = [score(model.fit(outing.conditions.warmth), outing.sums) for outing in outings]
-    if not (used := [(outing, found) for outing, found in zip(outings, scores, strict=True) if found]):
+    model, scores, lessons, verdict = before.model, [], [], None
+    for outing in outings:
+        fit, sums = model.fit(outing.conditions.warmth), outing.sums
+        scores.append(score(fit, sums) if before.learnt.is_enough else None)
+        # A ride at an impossible level still teaches a little, since it may be the model that is wrong.
+        if scores[-1] or follows_effort(fit, sums):
+            means = np.concatenate([model.columns(outing.conditions), sums.worth_s @ sums.means / sums.worth_s.sum()])
+            lessons.append(Lesson(day, sums, means))
+    if not lessons:
         return None
-    total_s, verdict = sum(found.worth_s for _, found in used), None
-    shares = [found.worth_s / total_s for _, found in used]
-    if is_ready:
-        readings = [*readings[-alerts.REMEMBERED_DAYS :], _reading(model, day, used, shares)]
-        verdict = alerts.judge(readings)
-    lessons = [_lesson(model, outing, found, is_ready) for outing, found in used]
-    learnt = learnt.after(day, lessons)
-    return Day(
-        date=day,
-        learnt=learnt,
-        model=learnt.personal(_error_sd_bpm(readings, verdict)),
-        means=np.dot(shares, [lesson.means for lesson in lessons]),
-        ride_drifts_bpm=[found.level.bpm if found and is_ready else None for found in scores],
-        verdict=verdict,
-        readings=readings,
-    )
+    if used := [(outing, found) for outing, found in zip(outings, scores, strict=True) if found]:
+        verdict = alerts.judge(before.verdict, _reading(model, day, used))
+    after = Memory.of(before.learnt.after(lessons, model.weights), before.effects_bpm, verdict or before.verdict)
+    means = np.dot(_shares([lesson.sums.scored_s for lesson in lessons]), [lesson.means for lesson in lessons])
+    return Day(day, after, means, [found.level.bpm if found else None for found in scores], verdict)
 
 
-def _lesson(model: Personal, outing: Outing, found: Score, is_ready: bool) -> Lesson:
-    sums = outing.sums
-    means = np.concatenate([model.columns(outing.conditions), sums.worth_s @ sums.means / sums.worth_s.sum()])
-    if not is_ready:
-        return Lesson(sums, means, 0, 0)
-    return Lesson(sums, means, means[-1] - means[:-1] @ model.weights, found.misfit_bpm)
-
-
-def _reading(
-    model: Personal, day: date, used: Sequence[tuple[Outing, Score]], shares: Sequence[float]
-) -> alerts.Reading:
-    rows = [(*found.level, found.misfit_bpm, *model.explained_bpm(outing.conditions)) for outing, found in used]
+def _reading(model: Personal, day: date, used: Sequence[tuple[Outing, Score]]) -> alerts.Reading:
+    shares = _shares([found.worth_s for _, found in used])
+    rows = [
+        (*found.level, found.sums.misfit_bpm(found.fit.weights), *model.explained_bpm(outing.conditions))
+        for outing, found in used
+    ]
     drift_bpm, margin_bpm, misfit_bpm, heat_bpm, indoor_bpm = np.dot(shares, rows).tolist()
     main = used[shares.index(max(shares))][0]
     rated = [outing for outing, _ in used if outing.perceived_effort]
@@ -105,7 +111,12 @@ def _reading(
     )
 
 
-def _error_sd_bpm(readings: Sequence[alerts.Reading], verdict: alerts.Verdict | None) -> float:
+def _shares(amounts: Sequence[float]) -> list[float]:
+    return [amount / sum(amounts) for amount in amounts]
+
+
+def _error_sd_bpm(verdict: alerts.Verdict | None) -> float:
     """A fit flatters its own rides, so the band comes from the errors that were made on unseen days."""
-    misfit_bpm = median([TYPICAL_MISFIT_BPM, *(reading.misfit_bpm for reading in readings)])
-    return hypot(misfit_bpm, verdict.spread_bpm if verdict else alerts.TYPICAL_SPREAD_BPM)
+    if verdict is None:
+        return hypot(TYPICAL_MISFIT_BPM, alerts.TYPICAL_SPREAD_BPM)
+    return hypot(median([TYPICAL_MISFIT_BPM, *(day.misfit_bpm for day in verdict.readings)]), verdict.spread_bpm)

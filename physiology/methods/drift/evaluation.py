@@ -12,7 +12,7 @@ from athletes.recordings.datasets import DatedRide
 from athletes.recordings.samples import Integers, Samples
 from physiology.methods.drift.alerts import ALERT_DAYS
 from physiology.methods.drift.conditions import Conditions, mean_temperature_c, warmth
-from physiology.methods.drift.days import Day, Outing, judge_day, judge_days
+from physiology.methods.drift.days import Day, Memory, Outing, judge_day, judge_days
 from physiology.methods.drift.fits import Fit
 from physiology.methods.drift.published import SUMS_SIZE, published_fit, published_sums
 from physiology.methods.drift.sums import STEP_S, ride_sums, scored_rows
@@ -49,7 +49,7 @@ def drift_scores(rides: Sequence[DatedRide]) -> Scores | None:
             learnt += sum(published_sums(*recording) for recording in recordings[unlearnt.popleft()])
         published = [published_fit(model, learnt) for model in (FORMULA, CURVE)]
         for outing, recording in zip(history[day.date], recordings[day.date], strict=True) if day.verdict else ():
-            fits = [before.model.fit(outing.conditions.warmth), *published]
+            fits = [before.after.model.fit(outing.conditions.warmth), *published]
             rows.append([error_and_coverage(fit, *recording) for fit in fits])
     if not rows:
         return None
@@ -95,14 +95,17 @@ def _alert_counts(days: Sequence[Day], history: Mapping[date, Sequence[Outing]])
             counts["places"] += 1
             shifted = [days[at].date for at in places[first : first + ALERT_DAYS]]
             for shift_bpm in SHIFTS_BPM:
-                counts[f"caught {shift_bpm}"] += _is_caught(days[places[first] - 1], shifted, history, shift_bpm)
+                counts[f"caught {shift_bpm}"] += _is_caught(days[places[first] - 1].after, shifted, history, shift_bpm)
     return counts
 
 
-def _is_caught(day: Day, dates: Sequence[date], history: Mapping[date, Sequence[Outing]], shift_bpm: float) -> bool:
+def _is_caught(
+    memory: Memory, dates: Sequence[date], history: Mapping[date, Sequence[Outing]], shift_bpm: float
+) -> bool:
     for shifted in dates:
         outings = [outing._replace(sums=outing.sums.raised_by(shift_bpm)) for outing in history[shifted]]
-        day = judge_day(day, shifted, outings) or day
-        if day.verdict and day.verdict.alert == "high":
+        day = judge_day(memory, shifted, outings)
+        memory = day.after if day else memory
+        if day and day.verdict and day.verdict.alert == "high":
             return True
     return False

@@ -5,8 +5,9 @@ differences, so here slopes are learnt mostly within rides, and a ride's mean co
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -28,9 +29,11 @@ LEVEL_SD_BPM, LEVEL_WORTH_S = 5.0, 500
 NOISE = LEVEL_WORTH_S * LEVEL_SD_BPM**2
 # A ride teaches less if its level is further off than this, or its course further from the expected one.
 USUAL_LEVEL_BPM, USUAL_MISFIT_BPM = 10.0, 6.0
+# Beyond this, the further off it is, the less it pulls.
+FREAK_LEVEL_BPM = 25.0
 
 WARMTH, HEAT, INDOOR, INTERCEPT = range(4)
-CONDITIONS = INTERCEPT
+CONDITIONS, EFFECTS = INTERCEPT, slice(HEAT, INDOOR + 1)
 SIZE = CONDITIONS + COLUMNS - 1
 # What is assumed before any ride, in bpm for a unit of each term
 PRIOR_BPM, PRIOR_SD_BPM = np.zeros(SIZE), np.full(SIZE, 16.0)
@@ -52,6 +55,8 @@ class Personal:
     # The mean of each column over the rides learnt
     usual: Floats
     error_sd_bpm: float
+    # The weights of heat and of riding indoors, as they were some weeks ago
+    effects_bpm: Floats
 
     def fit(self, warmth: float = 0.0) -> Fit:
         """For the athlete's usual heat and share of riding indoors, so that what these add stays in the drift."""
@@ -66,8 +71,7 @@ class Personal:
 
     def explained_bpm(self, conditions: Conditions) -> tuple[float, float]:
         """By heat, and by riding indoors or out."""
-        columns = self.columns(conditions)
-        heat_bpm, indoor_bpm = (float(self.weights[at] * (columns[at] - self.usual[at])) for at in (HEAT, INDOOR))
+        heat_bpm, indoor_bpm = (self.effects_bpm * (self.columns(conditions)[EFFECTS] - self.usual[EFFECTS])).tolist()
         return heat_bpm, indoor_bpm
 
     @property
@@ -75,26 +79,27 @@ class Personal:
         return max(round(self.usual[INTERCEPT + 1] * UNIT_W / 10) * 10, 10)
 
     def dump(self) -> bytes:
-        parts = [np.array([self.error_sd_bpm]), self.weights, self.usual, self.covariance[UPPER]]
+        parts = [np.array([self.error_sd_bpm]), self.effects_bpm, self.weights, self.usual, self.covariance[UPPER]]
         return np.concatenate(parts, dtype="<f4").tobytes()
 
     @classmethod
     def load(cls, content: bytes) -> "Personal":
-        (error_sd_bpm,), weights, usual, upper = np.split(
-            np.frombuffer(content, "<f4").astype(float), [1, 1 + SIZE, 1 + 2 * SIZE]
+        (error_sd_bpm,), effects_bpm, weights, usual, upper = np.split(
+            np.frombuffer(content, "<f4").astype(float), [1, 3, 3 + SIZE, 3 + 2 * SIZE]
         )
         covariance = np.empty((SIZE, SIZE))
         covariance[UPPER] = covariance.T[UPPER] = upper
-        return cls(weights, covariance, usual, float(error_sd_bpm))
+        return cls(weights, covariance, usual, float(error_sd_bpm), effects_bpm)
 
 
 class Lesson(NamedTuple):
+    date: date
     sums: RideSums
     # The ride's means of (conditions, terms, heart rate)
     means: Floats
-    # How far the ride's level and its course were from the expected ones; 0 while there is no model to say
-    level_bpm: float
-    misfit_bpm: float
+
+    def level_bpm(self, weights: Floats) -> float:
+        return float(self.means[-1] - self.means[:-1] @ weights)
 
 
 @dataclass(frozen=True)
@@ -104,21 +109,46 @@ class Learnt:
     products: Floats
     scored_s: int = 0
     latest: date = date.min
+    # Kept until there are enough to weigh them against each other
+    first_lessons: tuple[Lesson, ...] = ()
 
     @classmethod
     def nothing(cls) -> "Learnt":
         return cls(np.zeros((SIZE + 1, SIZE + 1)))
 
-    def after(self, day: date, lessons: Sequence[Lesson]) -> "Learnt":
-        products = self.products * max(0.5 ** ((day - self.latest).days / HALF_LIFE_DAYS), LEAST_KEPT_SHARE)
-        for sums, means, level_bpm, misfit_bpm in lessons:
-            trust = 1 / max(1, misfit_bpm / USUAL_MISFIT_BPM) ** 2
-            level_s = trust / (1 / LEVEL_WORTH_S + 1 / sums.scored_s) / max(1, abs(level_bpm) / USUAL_LEVEL_BPM)
-            products[CONDITIONS:, CONDITIONS:] += trust * sums.scatter
-            products += level_s * means[:, None] * means
-        return Learnt(products, self.scored_s + sum(lesson.sums.scored_s for lesson in lessons), day)
+    @property
+    def is_enough(self) -> bool:
+        return self.scored_s >= MIN_LEARNT_S
 
-    def personal(self, error_sd_bpm: float) -> Personal:
+    def after(self, lessons: Sequence[Lesson], weights: Floats) -> "Learnt":
+        """`weights` are those learnt so far."""
+        if self.is_enough:
+            return self._adding(lessons, weights)
+        first = (*self.first_lessons, *lessons)
+        learnt = self._adding(lessons, None)
+        if not learnt.is_enough:
+            return replace(learnt, first_lessons=first)
+        weights = learnt.solve()[0]
+        weights[INTERCEPT] += median(lesson.level_bpm(weights) for lesson in first)
+        return Learnt.nothing()._adding(first, weights)
+
+    def solve(self) -> tuple[Floats, Floats]:
+        """The weights and their covariance."""
         inverse = dposv(self.products[:-1, :-1] + PRIOR_PRECISION, IDENTITY)[1]
-        usual = self.products[INTERCEPT, :-1] / (self.products[INTERCEPT, INTERCEPT] or 1)
-        return Personal(inverse @ (self.products[:-1, -1] + PRIOR_MOMENT), NOISE * inverse, usual, error_sd_bpm)
+        return inverse @ (self.products[:-1, -1] + PRIOR_MOMENT), NOISE * inverse
+
+    def usual(self) -> Floats:
+        return self.products[INTERCEPT, :-1] / (self.products[INTERCEPT, INTERCEPT] or 1)
+
+    def _adding(self, lessons: Sequence[Lesson], weights: Floats | None) -> "Learnt":
+        products, latest = self.products, self.latest
+        for lesson in lessons:
+            (day, sums, means), trust, level_trust = lesson, 1.0, 1.0
+            if weights is not None:
+                trust = 1 / max(1, sums.misfit_bpm(weights[CONDITIONS:]) / USUAL_MISFIT_BPM) ** 2
+                off_bpm = abs(lesson.level_bpm(weights))
+                level_trust = trust / max(1, off_bpm / USUAL_LEVEL_BPM) / max(1, off_bpm / FREAK_LEVEL_BPM)
+            products, latest = products * max(0.5 ** ((day - latest).days / HALF_LIFE_DAYS), LEAST_KEPT_SHARE), day
+            products[CONDITIONS:, CONDITIONS:] += trust * sums.scatter
+            products += level_trust / (1 / LEVEL_WORTH_S + 1 / sums.scored_s) * means[:, None] * means
+        return Learnt(products, self.scored_s + sum(lesson.sums.scored_s for lesson in lessons), latest)

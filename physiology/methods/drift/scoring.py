@@ -10,10 +10,12 @@ import numpy as np
 
 from athletes.recordings.samples import Floats
 from physiology.methods.drift.fits import BAND_SDS, UNFAMILIAR_SD_BPM, Fit
-from physiology.methods.drift.sums import BLOCK_S, RideSums
+from physiology.methods.drift.sums import BLOCK_S, MIN_SCORED_S, RideSums
 
 # Five minutes this far from the rest of the ride are a strap fault. Nearer ones count less the further off they are.
 FAULT_BPM = 30.0
+# No body is this far from the expected heart rate, beyond what the model is unsure of.
+IMPOSSIBLE_BPM = 40.0
 # A sensor that shows this little of the swings that the power calls for has locked on to something else.
 LEAST_RESPONSE, TELLING_SWING_BPM = 0.15, 6.0
 # Neighbouring blocks err alike, so it takes this long to learn something new.
@@ -37,8 +39,6 @@ class Score:
     shares: Floats
     # The seconds that the ride counts as, after unfamiliar efforts and faults have been marked down
     worth_s: float
-    # The standard deviation of the residual within the ride
-    misfit_bpm: float
 
     @cached_property
     def level(self) -> Estimate:
@@ -73,16 +73,20 @@ class Score:
         return Estimate(float(contrast @ self.residuals_bpm), BAND_SDS * sqrt(variance))
 
 
+def follows_effort(fit: Fit, sums: RideSums) -> bool:
+    shared = fit.weights @ sums.scatter[:-1]
+    expected = shared[:-1] @ fit.weights
+    return bool(expected <= sums.worth_s.sum() * TELLING_SWING_BPM**2 or shared[-1] >= LEAST_RESPONSE * expected)
+
+
 def score(fit: Fit, sums: RideSums) -> Score | None:
-    """None if the heart rate does not follow the effort."""
-    total_s, weights, scatter = float(sums.worth_s.sum()), fit.weights, sums.scatter
-    expected, shared = float(weights @ scatter[:-1, :-1] @ weights), float(weights @ scatter[:-1, -1])
-    if expected > total_s * TELLING_SWING_BPM**2 and shared < LEAST_RESPONSE * expected:
-        return None
+    """None for a sensor fault that leaves too little of the ride."""
     terms = sums.means[:, :-1]
-    residuals_bpm = sums.means[:, -1] - terms @ weights
-    off = (residuals_bpm - median(residuals_bpm.tolist())) / FAULT_BPM
-    trust = np.maximum(1 - off**2, 1e-3) ** 2 / (1 + fit.variance(terms) / UNFAMILIAR_SD_BPM**2)
+    residuals_bpm, variance = sums.means[:, -1] - terms @ fit.weights, fit.variance(terms)
+    is_possible = np.abs(residuals_bpm) < IMPOSSIBLE_BPM + np.sqrt(np.abs(variance))
+    if is_possible @ sums.worth_s < min(MIN_SCORED_S, sums.worth_s.sum() / 2) or not follows_effort(fit, sums):
+        return None
+    off = (residuals_bpm - median(residuals_bpm[is_possible].tolist())) / FAULT_BPM
+    trust = is_possible * np.maximum(1 - off**2, 1e-3) ** 2 / (1 + variance / UNFAMILIAR_SD_BPM**2)
     worth_s = float(trust @ sums.worth_s)
-    misfit_bpm = sqrt(abs(scatter[-1, -1] - 2 * shared + expected) / total_s)
-    return Score(fit, sums, residuals_bpm, trust * sums.worth_s / worth_s, worth_s, misfit_bpm)
+    return Score(fit, sums, residuals_bpm, trust * sums.worth_s / worth_s, worth_s)

@@ -80,8 +80,9 @@ def _time_until_s(fit: Fit, power_w: float, heart_bpm: float) -> float:
     course_bpm = fit.steady(power_w, DURATIONS_S).bpm
     if course_bpm[0] >= heart_bpm or (found_s := _first_reaching(DURATIONS_S, course_bpm, heart_bpm)) is None:
         raise NoAnswerError(
-            f"At {power_w:.0f} W, heart rate is {course_bpm[0]:.0f} bpm after ten minutes and never above "
-            f"{course_bpm.max():.0f}, so it does not rise to {heart_bpm:.0f} in between."
+            f"At {power_w:.0f} W, heart rate is past {heart_bpm:.0f} bpm within ten minutes."
+            if course_bpm[0] >= heart_bpm
+            else f"At {power_w:.0f} W, heart rate stays below {heart_bpm:.0f} bpm for a whole day."
         )
     return found_s
 

@@ -1,6 +1,7 @@
 """Reducing a ride, once, to the sums that any later fit and the ride's drift under it need."""
 
 from dataclasses import dataclass, replace
+from math import sqrt
 
 import numpy as np
 
@@ -35,6 +36,11 @@ class RideSums:
     worth_s: Floats
     middle_s: Floats
     scored_s: int
+
+    def misfit_bpm(self, weights: Floats) -> float:
+        """The standard deviation of the residual within the ride."""
+        residual = np.append(-weights, 1)
+        return sqrt(abs(residual @ self.scatter @ residual) / self.worth_s.sum())
 
     def raised_by(self, shift_bpm: float) -> "RideSums":
         return replace(self, means=self.means + shift_bpm * np.eye(self.means.shape[1])[-1])

@@ -3,10 +3,11 @@
 Every day is measured against one and the same model, so that a change is the athlete's and not the model's.
 """
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from datetime import date
-from math import sqrt
+from math import pi, sqrt
+from statistics import fmean, median
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,8 @@ from physiology.methods.drift.learning import Personal
 from physiology.methods.drift.steady import SETTLED_S
 
 TREND_DAYS = 90
-MIN_RIDING_DAYS, MIN_SPAN_DAYS = 10, 42
+MIN_DAYS_AT_EACH_END, MIN_SPAN_DAYS = 4, 42
+CLEAR_BPM, CLEAR_MARGINS = 3, 1.5
 SMOOTHING_DAYS = 12
 # Neighbouring days err alike, which widens every interval over days by about this much.
 RUNS_FACTOR = 1.5
@@ -29,6 +31,10 @@ class Change(NamedTuple):
     since: date
     bpm: float
     margin_bpm: float
+
+    @property
+    def is_clear(self) -> bool:
+        return abs(self.bpm) >= max(CLEAR_BPM, CLEAR_MARGINS * self.margin_bpm)
 
 
 def reference_bpm(model: Personal, means: Floats, power_w: float) -> Floats:
@@ -58,23 +64,25 @@ def changes(days: Sequence[Day]) -> Iterator[Change | None]:
     for last, day in enumerate(days):
         if day.verdict and day.verdict.meter_step:
             same_meter_since = day.verdict.meter_step.date.toordinal()
-        rows = slice(bisect_left(ordinals, max(ordinals[last] - TREND_DAYS, same_meter_since)), last + 1)
-        if len(ordinals[rows]) < MIN_RIDING_DAYS or ordinals[last] - ordinals[rows.start] < MIN_SPAN_DAYS:
+        first = bisect_left(ordinals, max(ordinals[last] - TREND_DAYS, same_meter_since))
+        third_days = (ordinals[last] - ordinals[first]) / 3
+        then = slice(first, bisect_right(ordinals, ordinals[first] + third_days))
+        now = slice(bisect_left(ordinals, ordinals[last] - third_days), last + 1)
+        if 3 * third_days < MIN_SPAN_DAYS or min(len(ordinals[then]), len(ordinals[now])) < MIN_DAYS_AT_EACH_END:
             yield None
         else:
-            yield Change(days[rows.start].date, *_line_bpm(ordinals[rows], _levels_bpm(day.model, means[rows])))
+            levels_bpm = (_levels_bpm(day.after.model, means[part]).tolist() for part in (then, now))
+            yield _change(days[(then.start + then.stop) // 2].date, *levels_bpm)
 
 
 def _levels_bpm(model: Personal, means: Floats) -> Floats:
-    return means @ np.append(-model.weights, 1)
+    return means[:, -1] - means[:, :-1] @ model.weights
 
 
-def _line_bpm(ordinals: Sequence[int], levels_bpm: Floats) -> tuple[float, float]:
-    """A straight line's rise from the first day to the last, and its margin. Freak days are pulled in first."""
-    count = len(ordinals)
-    share = (np.array(ordinals) - sum(ordinals) / count) / (ordinals[-1] - ordinals[0])
-    slope = share / (share @ share)
-    line_bpm = levels_bpm.sum() / count + share * (slope @ levels_bpm)
-    off_bpm = (levels_bpm - line_bpm).clip(-FURTHEST_BPM, FURTHEST_BPM)
-    margin_bpm = BAND_SDS * RUNS_FACTOR * sqrt(off_bpm @ off_bpm / (count - 2) * (slope @ slope))
-    return float(slope @ (line_bpm + off_bpm)), margin_bpm
+def _change(since: date, then_bpm: Sequence[float], now_bpm: Sequence[float]) -> Change:
+    """Between medians, which a week's illness or a faulty strap hardly moves."""
+    before_bpm, after_bpm = median(then_bpm), median(now_bpm)
+    off_bpm = [abs(bpm - before_bpm) for bpm in then_bpm] + [abs(bpm - after_bpm) for bpm in now_bpm]
+    # For a normal spread, this is the standard error of a difference of medians.
+    error_bpm = pi / 2 * fmean(min(bpm, FURTHEST_BPM) for bpm in off_bpm) * sqrt(1 / len(then_bpm) + 1 / len(now_bpm))
+    return Change(since, after_bpm - before_bpm, BAND_SDS * RUNS_FACTOR * error_bpm)
