@@ -1,11 +1,11 @@
 """Keeping an athlete's drift up to date."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import date
 from itertools import pairwise
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db.models import QuerySet
 
@@ -14,14 +14,14 @@ from athletes.models import Athlete, ModelledSport, Ride
 from physiology import personal_models
 from physiology.drift import live
 from physiology.drift.baselines import earlier_published_sums, exercise_spans_s
-from physiology.methods.drift.alerts import Verdict
+from physiology.drift.rows import drift_row, learnt_row, rounded
 from physiology.methods.drift.conditions import Conditions, mean_temperature_c, warmth
 from physiology.methods.drift.days import Day, Outing, judge_days
 from physiology.methods.drift.evaluation import error_and_coverage
 from physiology.methods.drift.published import published_fit, published_sums
 from physiology.methods.drift.sums import SUMS_VERSION, RideSums, ride_sums, scored_rows
 from physiology.methods.drift.terms import FORMULA
-from physiology.methods.drift.trend import Change, changes
+from physiology.methods.drift.trend import changes
 from physiology.models import DriftDay, LearntDay, PersonalModel, RideDrift
 from pulseline.jobs.running import Lease
 
@@ -102,13 +102,13 @@ def _judge(lease: Lease, model: PersonalModel, rows: QuerySet[RideDrift], rides:
         history[ride.date].append(Outing(RideSums.load(stored[ride.pk][0]), *ride[3:]))
     days, drifts_bpm = judge_days(history), dict.fromkeys(stored)
     for day in days:
-        drifts_bpm |= {ride.pk: _rounded(bpm) for ride, bpm in zip(by_date[day.date], day.ride_drifts_bpm, strict=True)}
+        drifts_bpm |= {ride.pk: rounded(bpm) for ride, bpm in zip(by_date[day.date], day.ride_drifts_bpm, strict=True)}
     athlete, sport = model.athlete, {"sport": model.sport}
     trends = {day.date: change for day, change in zip(days, changes(days), strict=True)}
-    judged = [_drift_row(day.verdict, trends) for day in days if day.verdict]
+    judged = [drift_row(day.verdict, trends) for day in days if day.verdict]
     tables = [
         RowChanges(athlete, DriftDay.objects.filter(**sport), [row | sport for row in judged]),
-        RowChanges(athlete, LearntDay.objects.filter(**sport), [_learnt_row(day) | sport for day in days]),
+        RowChanges(athlete, LearntDay.objects.filter(**sport), [learnt_row(day) | sport for day in days]),
     ]
     moved = {pk: drift_bpm for pk, drift_bpm in drifts_bpm.items() if drift_bpm != stored[pk][1]}
     if judged:
@@ -124,51 +124,15 @@ def _judge(lease: Lease, model: PersonalModel, rows: QuerySet[RideDrift], rides:
             (personal_models.publish if judged else personal_models.withdraw)(lease, model)
 
 
-def _drift_row(verdict: Verdict, trends: Mapping[date, Change | None]) -> dict[str, Any]:
-    reading, step, change = verdict.reading, verdict.meter_step, trends[verdict.reading.date]
-    earlier = trends[verdict.earlier[-1].date] if verdict.alert and verdict.earlier else None
-    figures_bpm = {
-        "drift_bpm": reading.drift_bpm,
-        "margin_bpm": reading.margin_bpm,
-        "heat_bpm": reading.heat_bpm,
-        "indoor_bpm": reading.indoor_bpm,
-        "low_bpm": reading.heat_bpm + reading.indoor_bpm - verdict.normal_bpm,
-        "high_bpm": reading.heat_bpm + reading.indoor_bpm + verdict.normal_bpm,
-        "recent_drift_bpm": verdict.recent_bpm,
-        "recent_explained_bpm": verdict.recent_explained_bpm,
-        "meter_step_bpm": step and step.bpm,
-        "trend_bpm": change and change.bpm,
-        "earlier_trend_bpm": earlier.bpm if earlier and earlier.is_clear else None,
-        "trend_margin_bpm": change and change.margin_bpm,
-    }
-    return {name: _rounded(bpm) for name, bpm in figures_bpm.items()} | {
-        "date": reading.date,
-        "recent_days_bpm": [round(day.drift_bpm) for day in verdict.episode],
-        "alert": verdict.alert,
-        "felt_hard": verdict.felt_hard,
-        "is_too_variable": verdict.is_too_variable,
-        "meter_changed_on": step and step.date,
-        "is_trend_clear": bool(change and change.is_clear),
-        "trend_since": change and change.since,
-    }
-
-
-def _learnt_row(day: Day) -> dict[str, Any]:
-    stored = {"sums_version": SUMS_VERSION, "model": day.after.model.dump(), "means": day.means.astype("<f4").tobytes()}
-    return {"date": day.date, "learnt_s": day.after.learnt.scored_s, **stored}
-
-
-def _rounded(bpm: float | None) -> float | None:
-    return None if bpm is None else round(bpm, 2)
-
-
 def _score(model: PersonalModel, days: Sequence[Day], by_date: dict[date, list[Reduced]]) -> None:
     """Each day after the first, with what the days before it had taught."""
     rides = Ride.objects.in_bulk([ride.ride_id for day in days[1:] for ride in by_date[day.date]])
     sums, errors_bpm = earlier_published_sums(model.athlete, model.sport, days[1].date), []
     for before, day in pairwise(days):
         formula = published_fit(FORMULA, sums)
-        for ride in (ride for ride in by_date[day.date] if ride.ride_id in rides):
+        for ride, drift_bpm in zip(by_date[day.date], day.ride_drifts_bpm, strict=True):
+            if drift_bpm is None or ride.ride_id not in rides:
+                continue
             scored = scored_rows(samples := rides[ride.ride_id].samples())
             fits = (before.after.model.fit(ride.conditions.warmth), formula)
             errors_bpm += [[error_and_coverage(fit, samples, scored)[0] for fit in fits]] if len(scored) else []
