@@ -29,9 +29,9 @@ class EffortForm(forms.Form):
     speed_m_s = LimitedField("speed_m_s", "Or speed (km/h)", 1 / 3.6)
     duration_s = DurationField(label="Duration (h:mm)", required=False)
     distance_m = LimitedField("distance_m", "Or distance (km)", 1000)
-    heart_rate_bpm = LimitedField("heart_rate_bpm", "Heart rate at the end (bpm)")
-    gradient_pct = LimitedField("gradient_pct", "Gradient (%), optional")
-    drag_area_m2 = LimitedField("drag_area_m2", "Drag area (m²), optional")
+    heart_rate_bpm = LimitedField("heart_rate_bpm", "Final HR (bpm)")
+    gradient_pct = LimitedField("gradient_pct", "Gradient (%)")
+    drag_area_m2 = LimitedField("drag_area_m2", "Drag area (m²)")
 
     def __init__(self, data: Any, sport: str) -> None:
         super().__init__(data)
