@@ -71,7 +71,8 @@ def test_pretraining_and_scoring_run_on_a_folder_of_riders(tmp_path):
     assert load_weights(Forecaster(), output.read_bytes()).band.ne(1).any()
     for model in ("drift", "forecast"):
         call_command("evaluate", model, tmp_path, stdout=printed)
-    assert re.search(r"rider0 cycling: days=\d+ error_bpm=", printed.getvalue())
+    assert re.search(r"rider0 cycling: rides=\d+ error_bpm=\S+ formula_bpm=\S+ curve_bpm=", printed.getvalue())
+    assert re.search(r"pooled, alerts: .* caught_8_bpm=", printed.getvalue())
     assert "rider0 cycling: horizon_s=600 persistence_bpm=" in printed.getvalue()
 
 
