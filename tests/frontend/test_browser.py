@@ -9,6 +9,8 @@ from tests.support.teams import PASSWORD
 
 MARKUP = '<img src=x onerror="window.injected=1"> Rider'
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+# What htmx logs when a poll is under way as the page is left. The browser itself logs a request that fails.
+CUT_OFF_POLL = ("htmx:afterRequest", "htmx:sendAbort", "htmx:sendError")
 
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not on PATH.")
 
@@ -29,7 +31,7 @@ def page(server):
             lambda route: (problems.append(route.request.url), route.abort()),
         )
         yield page
-    assert problems == []
+    assert [problem for problem in problems if not str(problem).startswith(CUT_OFF_POLL)] == []
 
 
 def choose(page, label, name, content):

@@ -29,7 +29,7 @@ async function plot(element) {
 }
 
 function refresh(element) {
-  const again = () => element.isConnected && plot(element).finally(() => refresh(element));
+  const again = () => element.isConnected && Promise.allSettled([plot(element)]).then(() => refresh(element));
   if (element.dataset.everyS) setTimeout(again, 1000 * element.dataset.everyS);
 }
 
