@@ -9,8 +9,6 @@ from tests.support.teams import PASSWORD
 
 MARKUP = '<img src=x onerror="window.injected=1"> Rider'
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-# What htmx logs when a poll is under way as the page is left. The browser itself logs a request that fails.
-CUT_OFF_POLL = ("htmx:afterRequest", "htmx:sendAbort", "htmx:sendError")
 
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not on PATH.")
 
@@ -31,7 +29,7 @@ def page(server):
             lambda route: (problems.append(route.request.url), route.abort()),
         )
         yield page
-    assert [problem for problem in problems if not str(problem).startswith(CUT_OFF_POLL)] == []
+    assert problems == []
 
 
 def choose(page, label, name, content):
@@ -45,6 +43,11 @@ def sign_in(server, page):
     page.get_by_label("Password").fill(PASSWORD)
     page.keyboard.press("Enter")
     expect(page.get_by_role("heading", name="Roster")).to_be_visible()
+
+
+def rest(page):
+    """Wait until the page polls no more: htmx logs an error for a poll that is cut off by leaving."""
+    expect(page.locator("[hx-trigger*=every]")).to_have_count(0)
 
 
 def drop(page, *paths):
@@ -70,11 +73,12 @@ def test_a_dropped_folder_leads_to_a_new_threshold_and_the_ride_of_a_best(server
         expect(page.get_by_text(result)).to_be_visible()
 
     server.settle()
+    rest(page)
     page.goto(f"/athletes/{athlete}/training/")
     page.get_by_role("button", name="Accept").click()
     expect(page.get_by_text("Threshold 285\xa0W")).to_be_visible()
     server.settle()
-    page.reload()
+    rest(page)
     expect(page.locator(".js-plotly-plot")).to_have_count(3)
     page.locator("[data-figure*=power-curve] .lines .js-line").click(force=True)
     expect(page.get_by_role("heading", name=MARKUP)).to_be_visible()
@@ -108,6 +112,7 @@ def test_a_new_coach_gets_from_sign_in_to_all_four_results(server, page):
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_text("8 of 10")).to_be_visible()
 
+    rest(page)
     page.get_by_role("link", name="earlier days").click()
     expect(page.locator(".js-plotly-plot")).to_have_count(2)
     page.get_by_role("link", name="Zones and calculator").click()
@@ -115,6 +120,12 @@ def test_a_new_coach_gets_from_sign_in_to_all_four_results(server, page):
     page.get_by_label("Duration").fill("1:30")
     page.get_by_role("button", name="Calculate").click()
     expect(page.get_by_role("status")).to_contain_text("1\xa0h\xa030")
+    calculator = page.url
+    page.goto("/api/v1/docs/")
+    expect(page.get_by_text("gas-exchange").first).to_be_visible()
+
+    # The live page never rests, so it comes last.
+    page.goto(calculator)
     page.get_by_role("link", name="Live").click()
     expect(page.get_by_text("No ride is in progress")).to_be_visible()
     live = page.url.removeprefix(f"{server.url}/").replace("live", "live-drift")
@@ -122,6 +133,3 @@ def test_a_new_coach_gets_from_sign_in_to_all_four_results(server, page):
         server.api("POST", live, json={"ride": files.so_far(minutes)})
         expect(page.locator("#live-chart .scatterlayer .trace")).to_have_count(traces)
     expect(page.get_by_text("Rise within the ride")).to_be_visible()
-
-    page.goto("/api/v1/docs/")
-    expect(page.get_by_text("gas-exchange").first).to_be_visible()
