@@ -50,9 +50,10 @@ def update_drift(lease: Lease) -> None:
         return
     live.forget_ended(lease)
     spans_s = exercise_spans_s(Ride.objects.filter(athlete=athlete))
+    scored = RideDrift.objects.filter(ride__athlete=athlete, sums_version=SUMS_VERSION).exclude(sums=b"")
     for sport in ModelledSport.values:
-        rows = RideDrift.objects.filter(ride__athlete=athlete, ride__sport=sport, sums_version=SUMS_VERSION)
-        rides = _reduced_rides(athlete, rows := rows.exclude(sums=b""), spans_s)
+        rows = scored.filter(ride__sport=sport)
+        rides = _reduced_rides(athlete, rows, spans_s)
         model = PersonalModel(athlete=athlete, kind=PersonalModel.Kind.DRIFT, sport=sport, in_use=True)
         model.data_digest = personal_models.digest(METHOD_VERSION, rides)
         if not personal_models.is_current(model):

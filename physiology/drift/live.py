@@ -51,13 +51,13 @@ def state(ride: LiveRide | None, model: str = OWN.name) -> dict[str, Any]:
     if ride is None:
         return asdict(Figures(model, "No ride is in progress."))
     analysis = analysis_of(ride, model)
-    samples, figures, (*expected, residual_bpm) = analysis.samples, analysis.figures(), analysis.streams()
+    samples, figures, streams = analysis.samples, analysis.figures(), analysis.streams()._asdict()
+    residual_bpm = streams.pop("residual_bpm")
     recent_bpm = residual_bpm[(samples.time_s > samples.time_s[-1] - RECENT_S) & np.isfinite(residual_bpm)]
-    names = ("heart_rate_bpm", "expected_hr_bpm", "expected_low_bpm", "expected_high_bpm")
-    latest_bpm = [float(stream[-1]) for stream in (samples["heart_rate_bpm"], *expected)]
+    streams["heart_rate_bpm"] = samples["heart_rate_bpm"]
     return {
         **asdict(figures),
-        **{name: bpm if np.isfinite(bpm) else None for name, bpm in zip(names, latest_bpm, strict=True)},
+        **{name: float(bpm[-1]) if np.isfinite(bpm[-1]) else None for name, bpm in streams.items()},
         "recent_drift_bpm": float(recent_bpm.mean()) if len(recent_bpm) and not figures.is_fault else None,
         "received_at": ride.received_at,
         "indoor": ride.indoor,

@@ -16,7 +16,7 @@ from scipy.linalg.lapack import dposv
 from athletes.recordings.samples import Floats
 from physiology.methods.drift.conditions import Conditions
 from physiology.methods.drift.fits import Fit
-from physiology.methods.drift.sums import COLUMNS, RideSums
+from physiology.methods.drift.sums import COLUMNS, RideSums, residuals_bpm
 from physiology.methods.drift.terms import LAGS_S, OWN, UNIT_W
 
 MIN_LEARNT_S = 5 * 3600
@@ -98,9 +98,6 @@ class Lesson(NamedTuple):
     # The ride's means of (conditions, terms, heart rate)
     means: Floats
 
-    def level_bpm(self, weights: Floats) -> float:
-        return float(self.means[-1] - self.means[:-1] @ weights)
-
 
 @dataclass(frozen=True)
 class Learnt:
@@ -129,7 +126,7 @@ class Learnt:
         if not learnt.is_enough:
             return replace(learnt, first_lessons=first)
         weights = learnt.solve()[0]
-        weights[INTERCEPT] += median(lesson.level_bpm(weights) for lesson in first)
+        weights[INTERCEPT] += median(float(residuals_bpm(lesson.means, weights)) for lesson in first)
         return Learnt.nothing()._adding(first, weights)
 
     def solve(self) -> tuple[Floats, Floats]:
@@ -142,11 +139,11 @@ class Learnt:
 
     def _adding(self, lessons: Sequence[Lesson], weights: Floats | None) -> "Learnt":
         products, latest = self.products, self.latest
-        for lesson in lessons:
-            (day, sums, means), trust, level_trust = lesson, 1.0, 1.0
+        for day, sums, means in lessons:
+            trust = level_trust = 1.0
             if weights is not None:
                 trust = 1 / max(1, sums.misfit_bpm(weights[CONDITIONS:]) / USUAL_MISFIT_BPM) ** 2
-                off_bpm = abs(lesson.level_bpm(weights))
+                off_bpm = abs(float(residuals_bpm(means, weights)))
                 level_trust = trust / max(1, off_bpm / USUAL_LEVEL_BPM) / max(1, off_bpm / FREAK_LEVEL_BPM)
             products, latest = products * max(0.5 ** ((day - latest).days / HALF_LIFE_DAYS), LEAST_KEPT_SHARE), day
             products[CONDITIONS:, CONDITIONS:] += trust * sums.scatter

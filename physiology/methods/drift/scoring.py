@@ -10,7 +10,7 @@ import numpy as np
 
 from athletes.recordings.samples import Floats
 from physiology.methods.drift.fits import BAND_SDS, UNFAMILIAR_SD_BPM, Fit
-from physiology.methods.drift.sums import BLOCK_S, MIN_SCORED_S, RideSums
+from physiology.methods.drift.sums import BLOCK_S, MIN_SCORED_S, RideSums, residuals_bpm
 
 # Five minutes this far from the rest of the ride are a strap fault. Nearer ones count less the further off they are.
 FAULT_BPM = 30.0
@@ -81,12 +81,11 @@ def follows_effort(fit: Fit, sums: RideSums) -> bool:
 
 def score(fit: Fit, sums: RideSums) -> Score | None:
     """None for a sensor fault that leaves too little of the ride."""
-    terms = sums.means[:, :-1]
-    residuals_bpm, variance = sums.means[:, -1] - terms @ fit.weights, fit.variance(terms)
-    is_possible = np.abs(residuals_bpm) < IMPOSSIBLE_BPM + np.sqrt(np.abs(variance))
+    blocks_bpm, variance = residuals_bpm(sums.means, fit.weights), fit.variance(sums.means[:, :-1])
+    is_possible = np.abs(blocks_bpm) < IMPOSSIBLE_BPM + np.sqrt(np.abs(variance))
     if is_possible @ sums.worth_s < min(MIN_SCORED_S, sums.worth_s.sum() / 2) or not follows_effort(fit, sums):
         return None
-    off = (residuals_bpm - median(residuals_bpm[is_possible].tolist())) / FAULT_BPM
+    off = (blocks_bpm - median(blocks_bpm[is_possible].tolist())) / FAULT_BPM
     trust = is_possible * np.maximum(1 - off**2, 1e-3) ** 2 / (1 + variance / UNFAMILIAR_SD_BPM**2)
     worth_s = float(trust @ sums.worth_s)
-    return Score(fit, sums, residuals_bpm, trust * sums.worth_s / worth_s, worth_s)
+    return Score(fit, sums, blocks_bpm, trust * sums.worth_s / worth_s, worth_s)

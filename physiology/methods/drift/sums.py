@@ -56,6 +56,11 @@ class RideSums:
         return cls(scatter.reshape(COLUMNS, -1), blocks[:, :-2], blocks[:, -2], blocks[:, -1], int(values[0]))
 
 
+def residuals_bpm(means: Floats, weights: Floats) -> Floats:
+    """Of one row, or many, of (columns, heart rate)."""
+    return means[..., -1] - means[..., :-1] @ weights
+
+
 def has_expectation(samples: Samples) -> Flags:
     """After the warm-up, and where the power is known."""
     power_w = samples.on_timeline("power_w", paused=0)

@@ -17,6 +17,7 @@ from physiology.methods.drift.days import Day
 from physiology.methods.drift.fits import BAND_SDS
 from physiology.methods.drift.learning import Personal
 from physiology.methods.drift.steady import SETTLED_S
+from physiology.methods.drift.sums import residuals_bpm
 
 TREND_DAYS = 90
 MIN_DAYS_AT_EACH_END, MIN_SPAN_DAYS = 4, 42
@@ -39,7 +40,7 @@ class Change(NamedTuple):
 
 def reference_bpm(model: Personal, means: Floats, power_w: float) -> Floats:
     """For each day's means: the heart rate that this steady power would have cost, in usual conditions."""
-    return _levels_bpm(model, means) + model.fit().steady(power_w, SETTLED_S).bpm
+    return residuals_bpm(means, model.weights) + model.fit().steady(power_w, SETTLED_S).bpm
 
 
 def smoothed_bpm(ordinals: Floats, values_bpm: Floats) -> tuple[Floats, Floats]:
@@ -71,12 +72,8 @@ def changes(days: Sequence[Day]) -> Iterator[Change | None]:
         if 3 * third_days < MIN_SPAN_DAYS or min(len(ordinals[then]), len(ordinals[now])) < MIN_DAYS_AT_EACH_END:
             yield None
         else:
-            levels_bpm = (_levels_bpm(day.after.model, means[part]).tolist() for part in (then, now))
+            levels_bpm = (residuals_bpm(means[part], day.after.model.weights).tolist() for part in (then, now))
             yield _change(days[(then.start + then.stop) // 2].date, *levels_bpm)
-
-
-def _levels_bpm(model: Personal, means: Floats) -> Floats:
-    return means[:, -1] - means[:, :-1] @ model.weights
 
 
 def _change(since: date, then_bpm: Sequence[float], now_bpm: Sequence[float]) -> Change:
