@@ -47,7 +47,7 @@ def sign_in(server, page):
 
 def rest(page):
     """Wait until the page polls no more: htmx logs an error for a poll that is cut off by leaving."""
-    expect(page.locator("[hx-trigger*=every]")).to_have_count(0)
+    expect(page.locator("[hx-trigger*=every], .htmx-request")).to_have_count(0)
 
 
 def drop(page, *paths):
@@ -71,6 +71,8 @@ def test_a_dropped_folder_leads_to_a_new_threshold_and_the_ride_of_a_best(server
     drop(page, folder.parent, tmp_path / "empty.fit")
     for result in ("90 imported", "31 imported", "The file is empty."):
         expect(page.get_by_text(result)).to_be_visible()
+    # A batch can arrive while the list is being refreshed for the one before.
+    page.evaluate("for (const batch of [1, 2]) htmx.trigger('#uploads', 'sent')")
 
     server.settle()
     rest(page)
