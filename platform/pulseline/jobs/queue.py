@@ -77,18 +77,16 @@ def dispatch(team_id: int) -> None:
         for queue in {kind.queue for kind in KINDS.values()}:
             names = [name for name, kind in KINDS.items() if kind.queue == queue]
             room = max(TEAM_WINDOW - sum(sent.get(name, 0) for name in names), 0)
-            for job in Job.objects.filter(_ready(names), status=Status.QUEUED, due_at=None).order_by("queued_at")[
-                :room
-            ]:
+            for job in Job.objects.filter(ready(names), status=Status.QUEUED, due_at=None).order_by("queued_at")[:room]:
                 _send(job, queue)
 
 
-def _ready(names: list[str]) -> Q:
-    ready = Q()
+def ready(names: list[str]) -> Q:
+    any_kind = Q()
     for after in {KINDS[name].after for name in names}:
         blockers = Job.objects.filter(athlete_id=OuterRef("athlete_id"), kind__in=after, status__in=UNFINISHED)
-        ready |= Q(~Exists(blockers), kind__in=[name for name in names if KINDS[name].after == after])
-    return ready
+        any_kind |= Q(~Exists(blockers), kind__in=[name for name in names if KINDS[name].after == after])
+    return any_kind
 
 
 def _send(job: Job, queue: str) -> None:

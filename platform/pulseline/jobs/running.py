@@ -15,7 +15,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from pulseline.jobs.models import Job, Status
-from pulseline.jobs.queue import dispatch, requeued
+from pulseline.jobs.queue import dispatch, ready, requeued
 from pulseline.teams.locking import team_transaction
 from pulseline.teams.scoping import all_teams, team_scope
 
@@ -41,14 +41,29 @@ class Lease:
     def __init__(self, job: Job) -> None:
         self.job = job
         self.has_more = False
+        self.recruits: list[Lease] = []
 
     @contextmanager
     def commit(self) -> Iterator[None]:
         """A transaction for results, refused if the job has gone to another worker or been deleted."""
         with team_transaction():
-            if not self.renew():
+            if not _renew(self.held()):
                 raise LeaseLostError
             yield
+
+    def recruit(self, count: int) -> list["Lease"]:
+        """Also claim up to this many waiting jobs of the same kind, from any team. They end as this one does.
+
+        Only first attempts keep company, so a job that breaks a batch, or a batch too large, is tried again one by one.
+        """
+        if self.job.attempts > 1 or count < 1:
+            return []
+        with all_teams():
+            waiting = Job.objects.filter(ready([self.job.kind]), status=Status.QUEUED, attempts=0)
+            oldest = list(waiting.order_by("queued_at").values_list("pk", flat=True)[:count])
+            _claim(Job.objects.filter(pk__in=oldest, status=Status.QUEUED, attempts=0), self.job.claim)
+            self.recruits = [Lease(job) for job in _sharing_claim(self).exclude(pk=self.job.pk)]
+        return self.recruits
 
     def continue_later(self) -> None:
         """Go to the back of the queue when the handler returns, so that other jobs get their turn."""
@@ -63,19 +78,14 @@ class Lease:
                 return
             yield item
 
-    def renew(self) -> bool:
-        return bool(self.held().update(due_at=timezone.now() + LEASE))
-
     def held(self) -> QuerySet[Job]:
-        return Job.objects.filter(pk=self.job.pk, claim=self.job.claim, status=Status.RUNNING)
+        return _sharing_claim(self).filter(pk=self.job.pk)
 
 
 def run_job(job_id: int) -> None:
     claim = uuid.uuid4()
     with all_teams():
-        Job.objects.filter(pk=job_id, status=Status.QUEUED, due_at__isnull=False).update(
-            status=Status.RUNNING, claim=claim, attempts=F("attempts") + 1, due_at=timezone.now() + LEASE
-        )
+        _claim(Job.objects.filter(pk=job_id, status=Status.QUEUED, due_at__isnull=False), claim)
         job = Job.objects.filter(pk=job_id, claim=claim).first()
     if job is None:
         return
@@ -89,10 +99,12 @@ def run_job(job_id: int) -> None:
             _finish(lease, str(error))
         except Exception as error:
             logger.exception("Job %s (%s) failed.", job.pk, job.kind)
-            end_attempt(lease.held(), _describe(error))
+            with all_teams():
+                end_attempt(_sharing_claim(lease), _describe(error))
         else:
             _finish(lease)
-    dispatch(job.team_id)
+    for team_id in {one.job.team_id for one in (lease, *lease.recruits)}:
+        dispatch(team_id)
 
 
 def run_here(job: Job) -> None:
@@ -113,6 +125,19 @@ def end_attempt(jobs: QuerySet[Job], reason: str) -> None:
     jobs.update(**requeued())
 
 
+def _claim(jobs: QuerySet[Job], claim: uuid.UUID | None) -> None:
+    jobs.update(status=Status.RUNNING, claim=claim, attempts=F("attempts") + 1, due_at=timezone.now() + LEASE)
+
+
+def _sharing_claim(lease: Lease) -> QuerySet[Job]:
+    """The job and those that it has recruited, as far as the scope reaches."""
+    return Job.objects.filter(claim=lease.job.claim, status=Status.RUNNING)
+
+
+def _renew(jobs: QuerySet[Job]) -> bool:
+    return bool(jobs.update(due_at=timezone.now() + LEASE))
+
+
 def _describe(error: Exception) -> str:
     """Enough for a user to report. The exception's own text may hold paths or SQL, and stays in the log."""
     cause = error.strerror if isinstance(error, OSError) and error.strerror else type(error).__name__
@@ -121,10 +146,12 @@ def _describe(error: Exception) -> str:
 
 @transaction.atomic
 def _finish(lease: Lease, error: str = "") -> None:
-    if error or not lease.has_more:
-        status = Status.FAILED if error else Status.DONE
-        lease.held().filter(rerun=False).update(status=status, error=error, finished_at=timezone.now(), claim=None)
-    lease.held().update(**requeued(), attempts=0)
+    with all_teams():
+        jobs = _sharing_claim(lease)
+        if error or not lease.has_more:
+            status = Status.FAILED if error else Status.DONE
+            jobs.filter(rerun=False).update(status=status, error=error, finished_at=timezone.now(), claim=None)
+        jobs.update(**requeued(), attempts=0)
 
 
 @contextmanager
@@ -132,10 +159,10 @@ def _renewing(lease: Lease) -> Iterator[None]:
     stop = threading.Event()
 
     def renew() -> None:
-        with team_scope(lease.job.team_id):
+        with all_teams():
             while not stop.wait(LEASE.total_seconds() / 4):
                 try:
-                    lease.renew()
+                    _renew(_sharing_claim(lease))
                 except DatabaseError:
                     logger.exception("The lease of job %s was not renewed.", lease.job.pk)
                 finally:
