@@ -9,12 +9,11 @@ from typing import Any
 
 from django.db.models import Q
 
-from athletes.metrics.zones import HEART_RATE_SCHEMES, POWER_SCHEMES, Scheme
+from athletes.metrics.zones import ASSUMED_RESTING_BPM, DEFAULT_SCHEME, HEART_RATE_SCHEMES, POWER_SCHEMES, Scheme
 from athletes.models import Athlete, Estimate, ModelledSport, Ride, Threshold, Weight, ZoneSet
 
 HEART_RATES = ("resting_hr_bpm", "threshold_hr_bpm", "max_hr_bpm")
-DEFAULT_SCHEME, OWN_ZONES = "coggan", "custom"
-ASSUMED_RESTING_BPM = 60
+OWN_ZONES = "custom"
 THRESHOLD_SHARE_OF_MAX_HR, HIGHEST_THRESHOLD_SHARE = 0.9, 0.95
 
 

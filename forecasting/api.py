@@ -1,4 +1,6 @@
-import numpy as np
+from math import isfinite
+from typing import Any
+
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -7,14 +9,17 @@ from rest_framework.response import Response
 from athletes.api.base import AthleteView
 from athletes.api.columns import EqualLists, Numbers, PostedRideSerializer
 from athletes.models import ModelledSport
+from athletes.profiles import profile_on
 from athletes.recordings.samples import RIDE_CHANNELS, Floats
-from forecasting.methods.serving import forecast_bpm, plan_per_second
-from forecasting.methods.steps import HORIZONS_S, Course
-from forecasting.services import forecaster_of, model_in_use
+from forecasting.methods.road import Road
+from forecasting.methods.serving import Outlook, outlook, plan_per_second
+from forecasting.methods.steps import HORIZONS_S, NO_PLAN
+from forecasting.services import served
+from forecasting.zones import zones_with
 
 
 class CourseSerializer(EqualLists):
-    distance_m = Numbers(help_text="On the ride's own scale")
+    distance_m = Numbers(help_text="On the ride's own scale, to the finish or at least 15 km on")
     altitude_m = Numbers()
 
 
@@ -39,6 +44,15 @@ class ForecastQuestionSerializer(serializers.Serializer):
     sport = serializers.ChoiceField(ModelledSport.choices, default=ModelledSport.CYCLING)
     course = CourseSerializer(required=False, allow_null=True)
     plan = PlanSerializer(required=False, allow_null=True)
+    hr_zone = serializers.IntegerField(required=False, allow_null=True, help_text="The target zone, counted from 1")
+
+
+class TargetSerializer(serializers.Serializer):
+    low_bpm = serializers.FloatField(allow_null=True, help_text="Null for the first zone")
+    high_bpm = serializers.FloatField(allow_null=True, help_text="Null for the last zone")
+    leaves_in_s = serializers.IntegerField(allow_null=True, help_text="0 if outside now; null if not within 600 s")
+    side = serializers.ChoiceField(["above", "below"], allow_null=True)
+    effort = serializers.IntegerField(help_text="How hard to ride now, from 1 to 10, in order to be in the zone")
 
 
 class ForecastSerializer(serializers.Serializer):
@@ -47,6 +61,7 @@ class ForecastSerializer(serializers.Serializer):
     heart_rate_bpm = Numbers()
     low_bpm = Numbers(help_text="The 80% band")
     high_bpm = Numbers()
+    target = TargetSerializer(allow_null=True, help_text="Null without a target zone, or without a forecast")
 
 
 class Forecast(AthleteView):
@@ -56,9 +71,18 @@ class Forecast(AthleteView):
     def post(self, request: Request, pk: int) -> Response:
         """Heart rate from the ride's last sample on; nulls if its last two minutes have no heart rate."""
         body = self.valid_body(ForecastQuestionSerializer)
-        course = Course.through(**body["course"]) if body.get("course") else None
-        plan_w = plan_per_second(**body["plan"]) if body.get("plan") else np.empty(0)
-        model = model_in_use(self.athlete, body["sport"])
-        low, middle, high = forecast_bpm(forecaster_of(model), body["ride"].samples, body["sport"], course, plan_w).T
-        forecast = {"horizon_s": HORIZONS_S, "heart_rate_bpm": middle, "low_bpm": low, "high_bpm": high}
-        return Response(ForecastSerializer({"model": "personal" if model else "population", **forecast}).data)
+        road = Road.through(**body["course"]) if body.get("course") else None
+        plan_w = plan_per_second(**body["plan"]) if body.get("plan") else NO_PLAN
+        name, network = served(self.athlete, body["sport"])
+        ahead = outlook(network, body["ride"].samples, body["sport"], road, plan_w)
+        low, middle, high = ahead.forecast_bpm.T
+        forecast = {"model": name, "horizon_s": HORIZONS_S, "heart_rate_bpm": middle, "low_bpm": low, "high_bpm": high}
+        target = None if body.get("hr_zone") is None else self._target(ahead, body["sport"], body["hr_zone"])
+        return Response(ForecastSerializer(forecast | {"target": target}).data)
+
+    def _target(self, ahead: Outlook, sport: str, number: int) -> dict[str, Any] | None:
+        zones = zones_with(profile_on(self.athlete, self.athlete.local_date(), sport), number)
+        if not isfinite(ahead.current_bpm):
+            return None
+        target = zones.target(number)
+        return vars(target) | target.guidance(ahead, zones.threshold_bpm)._asdict()

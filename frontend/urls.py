@@ -5,8 +5,9 @@ from django.urls import URLPattern, URLResolver, include, path
 
 from athletes import duplicates
 from athletes.models import AthleteRow, LabTest, Ride, Threshold, Upload, Weight, ZoneSet
+from forecasting.models import PacingPlan
 from frontend import api, forms, health, schema
-from frontend.pages import athletes, drift, editing, lab_tests, rides, team, training, uploads
+from frontend.pages import athletes, drift, editing, lab_tests, pacing, replay, rides, team, training, uploads
 
 # allauth's other pages would let people change their address without proving that it is theirs.
 ACCOUNT_PAGES = ("account_login", "account_logout", "account_inactive", "account_change_password", "account_reset_")
@@ -17,6 +18,7 @@ ROWS: dict[str, type[AthleteRow]] = {
     "uploads": Upload,
     "rides": Ride,
     "lab-tests": LabTest,
+    "pacing-plans": PacingPlan,
 }
 
 # The admin's own sign-in form has no limit on failed attempts.
@@ -62,6 +64,15 @@ urlpatterns = [
     path("rides/<int:pk>/", rides.ride_page, name="ride"),
     path("rides/<int:pk>/charts/<slug:name>/", rides.ride_chart, name="ride-chart"),
     path("rides/<int:pk>/drift-chart/", rides.drift_chart, name="ride-drift-chart"),
+    path("rides/<int:pk>/replay/", replay.replay_page, name="replay"),
+    path("rides/<int:pk>/replay/<slug:name>/", replay.chart, name="replay-chart"),
+    path("athletes/<int:pk>/pacing/", pacing.pacing_page, name="pacing"),
+    path("athletes/<int:pk>/courses/new/", pacing.add_course, name="course-add"),
+    path("athletes/<int:pk>/workouts/new/", pacing.add_workout, name="workout-add"),
+    path("pacing-plans/<int:pk>/", pacing.plan_page, name="pacingplan"),
+    path("pacing-plans/<int:pk>/edit/", pacing.edit_settings, name="pacingplan-edit"),
+    path("pacing-plans/<int:pk>/card/", pacing.card_page, name="pacingplan-card"),
+    path("pacing-plans/<int:pk>/chart/", pacing.chart, name="pacingplan-chart"),
     path("lab-tests/<int:pk>/", lab_tests.lab_test_page, name="labtest"),
     path("lab-tests/<int:pk>/chart/", lab_tests.lab_test_chart, name="labtest-chart"),
     path("jobs/<int:pk>/retry/", athletes.retry_job, name="job-retry"),

@@ -17,7 +17,7 @@ INPUTS = (SIMULATE_JOB, IMPORT_JOB)
 RESULTS = {
     "training": JobKind("Computing training load", "athletes.training.update_training", after=INPUTS),
     "drift": JobKind("Computing drift", "physiology.drift.job.update_drift", after=INPUTS),
-    "forecast": JobKind("Training the forecast", "forecasting.services.fine_tune", GPU_QUEUE, after=INPUTS),
+    "forecast": JobKind("Training the forecast", "forecasting.fine_tuning.fine_tune", GPU_QUEUE, after=INPUTS),
     "gas_exchange": JobKind("Fitting the VO2 model", "physiology.oxygen_jobs.fit_gas_exchange", after=INPUTS),
     "ao20": JobKind("Training the AO20 model", "physiology.oxygen_jobs.fine_tune_ao20", GPU_QUEUE, after=INPUTS),
     "ride_oxygen": JobKind(

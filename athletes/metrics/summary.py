@@ -5,8 +5,8 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from scipy.ndimage import median_filter
 
+from athletes.recordings.cleaning import counted_steps_m
 from athletes.recordings.samples import Floats, Samples
 from athletes.recordings.signals import window_means
 
@@ -14,7 +14,6 @@ WEIGHTED_POWER_WINDOW_S = 30
 PEAK_VO2_WINDOW_S = 20
 # An hour, less the dropouts that any ride has
 MIN_DECOUPLING_S = 3300
-RESET_M, LONGEST_STEP_M = 100, 10_000
 
 
 def ride_summary(samples: Samples) -> dict[str, Any]:
@@ -48,7 +47,8 @@ def laps(samples: Samples, starts_s: Sequence[float]) -> list[dict[str, Any]]:
 def _stretch_summary(samples: Samples, counter_m: Floats) -> dict[str, Any]:
     return {
         "timer_s": len(samples),
-        "distance_m": _of(counter_m, _counted_m) or _of(samples["speed_m_s"], np.sum),
+        "distance_m": _of(counter_m, lambda known_m: counted_steps_m(known_m).sum())
+        or _of(samples["speed_m_s"], np.sum),
         "mean_hr_bpm": _of(samples["heart_rate_bpm"], np.mean),
         "max_hr_bpm": _of(samples["heart_rate_bpm"], np.max),
         "mean_power_w": _of(samples["power_w"], np.mean),
@@ -86,12 +86,6 @@ def _moving_s(samples: Samples) -> int | None:
         return None
     speed_m_s = samples["speed_m_s"] if "speed_m_s" in samples else np.diff(samples["distance_m"], prepend=0)
     return int(((speed_m_s > 0) | (samples["cadence_rpm"] > 0)).sum())
-
-
-def _counted_m(counter_m: Floats) -> np.floating:
-    """The median drops single bad readings. A long step back is a reset; one forwards may be a tunnel's end."""
-    steps_m = np.diff(median_filter(counter_m, 5, mode="nearest"))
-    return steps_m[(steps_m > -RESET_M) & (steps_m < LONGEST_STEP_M)].sum()
 
 
 def _of(values: Floats, reduce: Callable[[Floats], np.floating], decimals: int = 1) -> float | None:

@@ -19,6 +19,7 @@ class Scheme(NamedTuple):
         return [round(threshold * share) for share in self.shares]
 
 
+DEFAULT_SCHEME, ASSUMED_RESTING_BPM = "coggan", 60
 COGGAN_NAMES = ("1 Recovery", "2 Endurance", "3 Tempo", "4 Threshold", "5 VO2max", "6 Anaerobic", "7 Sprint")
 FRIEL_NAMES = ("1 Recovery", "2 Aerobic", "3 Tempo", "4 Subthreshold", "5a Threshold", "5b VO2max", "5c Anaerobic")
 SEILER_NAMES = ("1 Low", "2 Moderate", "3 High")

@@ -1,7 +1,10 @@
 """The one path from raw sensor data to clean samples."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.ndimage import median_filter
 
 from athletes.recordings.samples import (
     CHANNELS,
@@ -35,6 +38,7 @@ CLOCK_STEP_S = 10
 CLOCK_JUMP_S, STRAY_RECORDS = 24 * 3600, 3
 MAX_RECORDED_S = 72 * 3600
 MAX_TIME_S = 2**31 - 1
+RESET_M, LONGEST_STEP_M = 100, 10_000
 EARTH_RADIUS_M = 6_371_000
 
 
@@ -55,7 +59,7 @@ def clean(recording: Recording) -> Samples:
     time_s = np.repeat(seconds - (np.cumsum(span_s) - span_s), span_s) + np.arange(span_s.sum())
 
     channels, masked_s = {}, {}
-    for name, raw in _with_fixes_only(recording).items():
+    for name, raw in with_fixes_only(recording.channels).items():
         values = _mean_per_record(raw[timed], record_of_row, len(seconds), CHANNELS[name])
         present = ~np.isnan(values)
         if name in FAULT_FINDERS:
@@ -76,7 +80,7 @@ def clean(recording: Recording) -> Samples:
             if np.isnan(channels[name]).all():
                 del channels[name]
     if POSITION_CHANNELS.keys() <= channels.keys() and not channels.keys() & {"distance_m", "speed_m_s"}:
-        channels["distance_m"] = _travelled_m(channels["latitude_deg"], channels["longitude_deg"])
+        channels["distance_m"] = travelled_m(channels["latitude_deg"], channels["longitude_deg"])
     return Samples(time_s, channels, {name: count_s for name, count_s in masked_s.items() if count_s})
 
 
@@ -106,9 +110,9 @@ def _without_steps_back(clock_s: Floats, distance_m: Floats) -> Floats:
     return clock_s + np.cumsum(shifts_s)
 
 
-def _with_fixes_only(recording: Recording) -> dict[str, Floats]:
+def with_fixes_only(raw: Mapping[str, Floats]) -> dict[str, Floats]:
     """Devices without a fix write 0°, 0°."""
-    channels = dict(recording.channels)
+    channels = dict(raw)
     position = {name: channels.pop(name) for name in POSITION_CHANNELS if name in channels}
     if len(position) < 2:
         return channels
@@ -116,13 +120,19 @@ def _with_fixes_only(recording: Recording) -> dict[str, Floats]:
     return channels | {name: np.where(has_fix, degrees, np.nan) for name, degrees in position.items()}
 
 
-def _travelled_m(latitude_deg: Floats, longitude_deg: Floats) -> Floats:
+def travelled_m(latitude_deg: Floats, longitude_deg: Floats) -> Floats:
     known = np.isfinite(latitude_deg + longitude_deg)
     north, east = np.radians(latitude_deg[known]), np.radians(longitude_deg[known])
     points = np.stack([np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)])
     distance_m = np.full(len(known), np.nan)
     distance_m[known] = EARTH_RADIUS_M * np.cumsum(np.linalg.norm(np.diff(points, prepend=points[:, :1]), axis=0))
     return distance_m
+
+
+def counted_steps_m(counter_m: Floats) -> Floats:
+    """The median drops single bad readings. A long step back is a reset; one forwards may be a tunnel's end."""
+    steps_m = np.diff(median_filter(counter_m, 5, mode="nearest"))
+    return np.where((steps_m > -RESET_M) & (steps_m < LONGEST_STEP_M), steps_m, 0)
 
 
 def _heart_rate_faults(time_s: Integers, heart_bpm: Floats) -> Flags:

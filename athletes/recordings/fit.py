@@ -62,7 +62,7 @@ def read_fit(content: bytes) -> list[Recording]:
 
     dated = np.nanmedian(stamps_s) >= FIRST_DATED_STAMP_S
     usable = stamps_s >= (FIRST_DATED_STAMP_S if dated else 0)
-    channels, stops_s, recordings = _channels(fit, stamps_s), _timer_stops_s(fit), []
+    channels, stops_s, recordings = record_channels(fit, stamps_s), _timer_stops_s(fit), []
     laps_s, maker = fit.numbers("lap", "start_time"), next(iter(fit.names("file_id", "manufacturer")), None)
     is_still = not any(np.nan_to_num(channels[name]).any() for name in ("latitude_deg", "distance_m", "speed_m_s"))
     for leg in _legs(fit):
@@ -131,7 +131,7 @@ def _power_meter(fit: FitMessages, sport: str | None) -> str:
     return max(own, key=len, default="")
 
 
-def _channels(fit: FitMessages, stamps_s: Floats) -> dict[str, Floats]:
+def record_channels(fit: FitMessages, stamps_s: Floats) -> dict[str, Floats]:
     channels = {
         name: _first_present(*(fit.numbers("record", source) for source in sources))
         for name, sources in RECORD_FIELDS.items()

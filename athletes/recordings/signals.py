@@ -1,5 +1,8 @@
 """Filters for 1 Hz series. All but `smoothed` look only backwards."""
 
+from collections.abc import Sequence
+from math import exp
+
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.signal import lfilter
@@ -15,10 +18,13 @@ def lagged(values: Floats, time_constant_s: float, start: float = 0.0) -> Floats
     return lfilter([1 - kept], [1, -kept], values, zi=[kept * start])[0]
 
 
-def recent_mean(values: Floats, time_constant_s: float) -> Floats:
-    """An exponentially weighted mean of the values so far that are not missing."""
+def recent_means(values: Floats, time_constants_s: Sequence[float]) -> Floats:
+    """For each time constant, an exponentially weighted mean of the values so far that are not missing."""
+    known = ~np.isnan(values)
+    both = np.array([np.where(known, values, 0), known])
+    sums = np.array([lfilter([1.0], [1, -exp(-1 / constant_s)], both) for constant_s in time_constants_s])
     with np.errstate(invalid="ignore"):
-        return lagged(np.nan_to_num(values), time_constant_s) / lagged(1.0 - np.isnan(values), time_constant_s)
+        return sums[:, 0] / sums[:, 1]
 
 
 def window_means(values: Floats, window_s: int) -> Floats:

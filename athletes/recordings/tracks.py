@@ -29,7 +29,8 @@ MAX_TAGS, MAX_DETAILS, MAX_SENSOR_NAMES = 12_000_000, 100_000, 100
 TOO_MUCH_MARKUP = "The file has far more markup than any ride."
 BEGINNING = re.compile(rb"\s*<.*?(\bTrainingCenterDatabase\b|\bgpx\b|!ENTITY)", re.DOTALL)
 ROOTS = ("TrainingCenterDatabase", "gpx")
-POINTS, ACTIVITIES = ("Trackpoint", "trkpt"), ("Activity", "trk")
+POINTS = ("Trackpoint", "trkpt", "rtept")
+ACTIVITIES, ROUTES = ("Activity", "trk"), ("Course", "rte")
 # Parts of an activity that are read as they close
 DETAILS = ("Lap", "name", "type")
 POINT_ELEMENTS = {
@@ -55,6 +56,7 @@ NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 class Track:
     """An activity as far as it has been parsed. Points wait as text, and become columns a batch at a time."""
 
+    is_route: bool = False
     label: str = ""
     title: str = ""
     lap_starts: list[str] = field(default_factory=list)
@@ -71,8 +73,8 @@ class Track:
         for tag in sorted(tags):
             cells = pc.utf8_trim_whitespace(pa.array([point.get(tag) for point in self.waiting], pa.string()))
             texts[CHANNEL_OF[_local_name(tag).lower()]].append(pc.if_else(pc.equal(cells, ""), None, cells))
-        if "time" in texts:
-            self.times.append(pc.coalesce(*texts.pop("time")))
+        if self.waiting:
+            self.times.append(pc.coalesce(*texts.pop("time", [pa.nulls(len(self.waiting), pa.string())])))
             self.batches.append({channel: self._numbers(pc.coalesce(*cells)) for channel, cells in texts.items()})
         self.waiting = []
 
@@ -86,21 +88,24 @@ class Track:
             self.unreadable_numbers += numbers.null_count - cells.null_count
         return numbers.to_numpy(zero_copy_only=False)
 
+    def channels(self) -> dict[str, Floats]:
+        pairs = list(zip(self.batches, self.times, strict=True))
+        return {
+            name: np.concatenate([batch.get(name, np.full(len(own), np.nan)) for batch, own in pairs])
+            for name in POINT_ELEMENTS
+            if any(name in batch for batch in self.batches)
+        }
+
     def recording(self, zone: tzinfo) -> Recording | None:
         times = pa.concat_arrays(self.times or [pa.array([], pa.string())])
         time_s = epoch_seconds(times, zone, _refuse_time, tolerated=len(times) // 20)
         if np.isnan(time_s).all():
             return None
-        first_s, pairs = float(np.nanmin(time_s)), list(zip(self.batches, self.times, strict=True))
-        channels = {
-            name: np.concatenate([batch.get(name, np.full(len(own), np.nan)) for batch, own in pairs])
-            for name in POINT_ELEMENTS
-            if any(name in batch for batch in self.batches)
-        }
+        first_s = float(np.nanmin(time_s))
         unreadable = f"Readings that are not numbers were left out: {self.unreadable_numbers:,}."
         return Recording(
             time_s - first_s,
-            channels,
+            self.channels(),
             start_at(first_s),
             sport_of(self.label),
             lap_starts_s=_lap_starts_s(self.lap_starts, zone) - first_s,
@@ -116,12 +121,8 @@ def is_track_xml(head: bytes) -> bool:
 
 def read_track_xml(content: bytes, zone: tzinfo) -> list[Recording]:
     """One recording per activity or track."""
-    if b"<!ENTITY" in content:
-        raise UnreadableError("The file defines XML entities, which no ride needs. It is refused for safety.")
-    if content.count(b"<") > MAX_TAGS:
-        raise UnreadableError(TOO_MUCH_MARKUP)
-    document = Document(BARE_AMPERSAND.sub(b"&amp;", content, count=1000))
-    tracks = list(document.tracks())
+    document = Document(content)
+    tracks = [track for track in document.tracks() if not track.is_route]
     # GPX times are UTC by definition.
     recordings = [found for track in tracks if (found := track.recording(UTC if document.is_gpx else zone))]
     if not recordings and document.damage:
@@ -137,7 +138,11 @@ def read_track_xml(content: bytes, zone: tzinfo) -> list[Recording]:
 
 class Document:
     def __init__(self, content: bytes) -> None:
-        self._content = content
+        if b"<!ENTITY" in content:
+            raise UnreadableError("The file defines XML entities, which no ride needs. It is refused for safety.")
+        if content.count(b"<") > MAX_TAGS:
+            raise UnreadableError(TOO_MUCH_MARKUP)
+        self._content = BARE_AMPERSAND.sub(b"&amp;", content, count=1000)
         self.points = 0
         self.is_gpx = False
         # The parser's complaint, if it could not read to the end
@@ -157,11 +162,11 @@ class Document:
                     raise UnreadableError(f"The file has more than the limit of {MAX_ROWS:,} points.")
                 if track:
                     track.convert_waiting()
-            elif name in ACTIVITIES and event == "start":
+            elif name in ACTIVITIES + ROUTES and event == "start":
                 if (count := count + 1) > MAX_ACTIVITIES:
                     raise UnreadableError(f"The file has more than the limit of {MAX_ACTIVITIES:,} activities.")
-                track, self.is_gpx = Track(label=element.get("Sport", "")), name == "trk"
-            elif track and event == "end" and name in ACTIVITIES:
+                track, self.is_gpx = Track(name in ROUTES, element.get("Sport", "")), name in ("trk", "rte")
+            elif track and event == "end" and name in ACTIVITIES + ROUTES:
                 track.convert_waiting()
                 yield track
                 track = None
@@ -178,7 +183,7 @@ class Document:
 
     def _events(self) -> Iterator[tuple[str, Any]]:
         """Elements as they open and close, and after each piece a ("piece", root)."""
-        tags = [f"{{*}}{name}" for name in (*POINTS, *ACTIVITIES, *DETAILS, *ROOTS)]
+        tags = [f"{{*}}{name}" for name in (*POINTS, *ACTIVITIES, *ROUTES, *DETAILS, *ROOTS)]
         options: Any = {
             "resolve_entities": False,
             "remove_blank_text": True,
@@ -219,7 +224,7 @@ def _prune(element: Any) -> None:
 def _note_detail(track: Track, event: str, name: str, element: Any) -> None:
     if name == "Lap" and event == "start":
         track.lap_starts.append(element.get("StartTime", ""))
-    elif event == "end" and (parent := element.getparent()) is not None and _local_name(parent.tag) == "trk":
+    elif event == "end" and (parent := element.getparent()) is not None and _local_name(parent.tag) in ("trk", "rte"):
         setattr(track, "title" if name == "name" else "label", (element.text or "").strip())
 
 

@@ -1,19 +1,26 @@
-"""A network's errors on rides that it has not learnt from, beside persistence, and calibration on those rides."""
+"""A network's errors on rides that it has not learnt from, beside persistence, and calibration on those rides.
+
+Every ride counts the same, however long it is.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 
 from athletes.recordings.samples import Floats
-from forecasting.methods.network import QUANTILES, Forecaster, without_plan
+from forecasting.methods.network import QUANTILES, Forecaster, change_bpm, is_planned
 from forecasting.methods.steps import HORIZONS_S, Steps, columns
 
 # From two minutes in, every half minute
 SCORED_STEPS = slice(24, None, 6)
-MIN_FORECASTS = 50
 SHRINKS = np.linspace(0, 1, 11)
+RIDES_AT_ONCE = 12
+# A calibration rests on the one before it as much as on this many rides.
+PRIOR_RIDES = 1
 
 
 @dataclass(frozen=True)
@@ -22,54 +29,77 @@ class Outcomes:
 
     actual_bpm: Floats
     forecast_bpm: Floats
+    # Of its ride's scored forecasts at that horizon; 0 where there is nothing to score
+    share: Floats
 
     def error_bpm(self) -> Floats:
-        return self._mean(np.abs(self.actual_bpm - self.forecast_bpm[..., 1]))
+        return self.mean(np.abs(self.actual_bpm - self.forecast_bpm[..., 1]))
 
     def persistence_error_bpm(self) -> Floats:
-        return self._mean(np.abs(self.actual_bpm))
+        return self.mean(np.abs(self.actual_bpm))
 
     def coverage(self) -> Floats:
         inside = (self.forecast_bpm[..., 0] <= self.actual_bpm) & (self.actual_bpm <= self.forecast_bpm[..., 2])
-        return self._mean(inside.astype(float))
+        return self.mean(inside.astype(float))
 
-    def _mean(self, values: Floats) -> Floats:
-        known = ~np.isnan(self.actual_bpm)
+    def mean(self, values: Floats) -> Floats:
+        """Per horizon; NaN where nothing is scored."""
         with np.errstate(invalid="ignore"):
-            return values.sum(axis=0, where=known) / known.sum(axis=0)
+            return (values * self.share).sum(axis=0, where=self.share > 0) / self.share.sum(axis=0)
 
 
-def outcomes(network: Forecaster, rides: Sequence[Steps], *, planned: bool) -> Outcomes:
-    actual, forecast = [], []
-    for ride in rides:
-        scored = ride[SCORED_STEPS]
-        now_bpm = scored[:, columns("heart")][:, :1]
-        change_bpm = scored[:, columns("target")] - now_bpm
-        if planned:
-            change_bpm[np.isnan(scored[:, columns("plan")][:, 0])] = np.nan
-        actual.append(change_bpm)
-        forecast.append(
-            network.forecast_bpm(ride if planned else without_plan(ride), SCORED_STEPS) - now_bpm[..., None]
-        )
-    return Outcomes(np.concatenate(actual, dtype=float), np.concatenate(forecast))
+@dataclass(frozen=True)
+class Exam:
+    """Rides as an LSTM has read them, on which any network that shares the LSTM can be scored."""
+
+    features: Tensor
+    current_bpm: Floats
+    actual_bpm: Floats
+    share: Floats
+
+    @classmethod
+    @torch.no_grad()
+    def of(cls, network: Forecaster, rides: Sequence[Steps], *, planned: bool) -> "Exam":
+        features, scored = [], []
+        for first in range(0, len(rides), RIDES_AT_ONCE):
+            some = [torch.from_numpy(ride) for ride in rides[first : first + RIDES_AT_ONCE]]
+            table = pad_sequence(some, batch_first=True, padding_value=torch.nan)
+            if not planned:
+                table[..., columns("plan")] = torch.nan
+            read = network.features(table.to(network.band.device), SCORED_STEPS)
+            own = [ride[SCORED_STEPS] for ride in some]
+            features += [rows[: len(ride)] for rows, ride in zip(read, own, strict=True)]
+            scored += own
+        known = [(~change_bpm(ride).isnan() & (is_planned(ride) | (not planned))).double() for ride in scored]
+        rows, share = torch.cat(scored), torch.cat([ride / ride.sum(dim=0).clamp(min=1) for ride in known])
+        return cls(torch.cat(features), rows[:, :1].double().numpy(), change_bpm(rows).double().numpy(), share.numpy())
+
+    def outcomes(self, network: Forecaster) -> Outcomes:
+        return Outcomes(self.actual_bpm, network(self.features).cpu().double().numpy(), self.share)
 
 
-def calibrate(network: Forecaster, rides: Sequence[Steps]) -> None:
-    """Shrink towards persistence where that is better, and stretch the band until it holds 80% of these rides."""
-    for planned in (False, True):
-        seen = outcomes(network, rides, planned=planned)
-        for horizon in range(len(HORIZONS_S)):
-            known = ~np.isnan(seen.actual_bpm[:, horizon])
-            if known.sum() < MIN_FORECASTS:
-                continue
-            actual, (low, middle, high) = seen.actual_bpm[known, horizon], seen.forecast_bpm[known, horizon].T
-            shrink = SHRINKS[np.abs(actual - SHRINKS[:, None] * middle).mean(axis=1).argmin()]
-            miss = actual - shrink * middle
+def exams(network: Forecaster, rides: Sequence[Steps]) -> tuple[Exam, Exam]:
+    """Without a plan, and told the power to come."""
+    return Exam.of(network, rides, planned=False), Exam.of(network, rides, planned=True)
+
+
+def calibrate(network: Forecaster, seen: Sequence[Outcomes]) -> None:
+    """Shrink towards persistence where that is better, and stretch the band until it holds 80%.
+
+    `seen` are outcomes without and with a plan, under the network's present calibration.
+    """
+    shrink, band = np.ones((2, len(seen), len(HORIZONS_S)))
+    for mode, outcomes in enumerate(seen):
+        for horizon in np.flatnonzero(outcomes.share.any(axis=0)):
+            known = outcomes.share[:, horizon] > 0
+            share, actual = outcomes.share[known, horizon], outcomes.actual_bpm[known, horizon]
+            low, middle, high = outcomes.forecast_bpm[known, horizon].T
+            trust = share.sum() / (share.sum() + PRIOR_RIDES)
+            best = SHRINKS[(np.abs(actual - SHRINKS[:, None] * middle) * share).sum(axis=1).argmin()]
+            shrink[mode, horizon] = 1 - trust * (1 - best)
+            miss = actual - shrink[mode, horizon] * middle
             reach = np.abs(miss) / np.maximum(np.where(miss > 0, high - middle, middle - low), 0.1)
-            network.shrink[int(planned), horizon] *= shrink
-            network.band[int(planned), horizon] *= np.quantile(reach, QUANTILES[-1] - QUANTILES[0])
-
-
-def reset_calibration(network: Forecaster) -> None:
-    for buffer in (network.shrink, network.band):
-        torch.nn.init.ones_(buffer)
+            held = np.quantile(reach, QUANTILES[-1] - QUANTILES[0], weights=share, method="inverted_cdf")
+            band[mode, horizon] = 1 - trust * (1 - held)
+    network.shrink = network.shrink * torch.from_numpy(shrink).to(network.shrink)
+    network.band = network.band * torch.from_numpy(band).to(network.band)

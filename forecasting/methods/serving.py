@@ -1,13 +1,24 @@
 """Forecasts for a ride in progress, and their replay along a finished one."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from athletes.recordings.samples import Floats, Integers, Samples
-from forecasting.methods.network import Forecaster, without_plan
-from forecasting.methods.steps import HORIZONS_S, Course, recorded_steps, step_seconds, steps
+from forecasting.methods.network import Forecaster
+from forecasting.methods.road import Road
+from forecasting.methods.steps import HORIZONS_S, recorded_steps, step_seconds, steps, without_plan
 
 # A heart rate older than this is nothing to forecast from.
 STALE_AFTER_S = 120
+
+
+class Outlook(NamedTuple):
+    """NaN throughout without a recent heart rate."""
+
+    current_bpm: float
+    # As (horizon, low/middle/high)
+    forecast_bpm: Floats
 
 
 def plan_per_second(duration_s: Floats, power_w: Floats) -> Floats:
@@ -15,17 +26,27 @@ def plan_per_second(duration_s: Floats, power_w: Floats) -> Floats:
     return power_w[block[block < len(power_w)]]
 
 
-def forecast_bpm(network: Forecaster, samples: Samples, sport: str, course: Course | None, plan_w: Floats) -> Floats:
-    """From the last sample, as (horizon, low/middle/high); NaN without a recent heart rate."""
+def outlook(network: Forecaster, samples: Samples, sport: str, road: Road | None, plan_w: Floats) -> Outlook:
+    """From the last sample."""
     if np.isnan(samples["heart_rate_bpm"][samples.time_s >= samples.time_s[-1] - STALE_AFTER_S]).all():
-        return np.full((len(HORIZONS_S), 3), np.nan)
-    return network.forecast_bpm(steps(samples, sport, course, plan_w), slice(-1, None))[0]
+        return Outlook(np.nan, np.full((len(HORIZONS_S), 3), np.nan))
+    ride = steps(samples, sport, road, plan_w)
+    return Outlook(float(ride[-1, 0]), network.forecast_bpm(ride, slice(-1, None))[0])
 
 
-def replay_bpm(network: Forecaster, samples: Samples, sport: str, horizon_s: int) -> tuple[Integers, Floats]:
-    """Samples by their index, and what was forecast for each `horizon_s` earlier, knowing the road but no plan."""
-    forecasts = network.forecast_bpm(without_plan(recorded_steps(samples, sport)))[:, HORIZONS_S.index(horizon_s)]
-    made_s = step_seconds(samples)
+def replayed_outlook(network: Forecaster, samples: Samples, sport: str, row: int, *, planned: bool) -> Outlook:
+    """From this sample of a finished ride, knowing its road and, if `planned`, the power that followed."""
+    power_w = samples.on_timeline("power_w", paused=0)[samples.timeline_index[row] + 1 :][: max(HORIZONS_S)]
+    road = Road.through(samples["distance_m"], samples["altitude_m"])
+    return outlook(network, samples.part(slice(row + 1)), sport, road, power_w if planned else power_w[:0])
+
+
+def replay_bpm(
+    network: Forecaster, samples: Samples, sport: str, horizon_s: int, *, planned: bool
+) -> tuple[Integers, Floats]:
+    """Samples by their index, and what was forecast for each `horizon_s` earlier."""
+    ride, made_s = recorded_steps(samples, sport), step_seconds(samples)
+    forecasts = network.forecast_bpm(ride if planned else without_plan(ride))[:, HORIZONS_S.index(horizon_s)]
     heart_bpm = np.append(samples.on_timeline("heart_rate_bpm"), np.full(horizon_s, np.nan))
     shown = ~np.isnan(heart_bpm[made_s] + heart_bpm[made_s + horizon_s])
     return np.searchsorted(samples.timeline_index, made_s[shown] + horizon_s), forecasts[shown]

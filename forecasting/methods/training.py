@@ -1,94 +1,98 @@
-"""Pretraining on many riders and fine-tuning on one: the same loop over random crops, with different recipes."""
+"""Pretraining the whole network on many riders, and fine-tuning its heads for any number of athletes at once."""
 
-import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from forecasting.methods.network import QUANTILES, Forecaster, current_bpm
-from forecasting.methods.steps import HORIZONS_S, PLAN_LAGS_S, Steps, columns
+from athletes.recordings.samples import Floats, Integers
+from forecasting.methods.crops import LEARNT_STEPS, Crops
+from forecasting.methods.network import HEADS, QUANTILES, Forecaster, Heads, change_bpm
+from forecasting.methods.steps import STEP_S, Steps
 from physiology.methods.networks import optimise
 
-CROP_STEPS = 180
-# Neighbouring steps say nearly the same, and the head costs more than the LSTM.
-SCORED_STEPS = slice(5, None, 3)
-DROPPED_SHARES = {"cadence": 0.25, "road": 0.15, "speed": 0.1, "climb": 0.1, "power": 0.15}
-UNPLANNED_SHARE = 0.5
-SHORT_PLAN_SHARE = 0.2
+PERSONAL_CROPS = 2000
+HALF_LIFE_S = 60 * 3600
+# An athlete mostly rides with the sensors that they have.
+PERSONAL_SPARSENESS = 0.4
 
 
 @dataclass(frozen=True)
 class Recipe:
     steps: int
-    crops: int
+    # Crops in pretraining, and rows for each head in fine-tuning
+    batch: int
     learning_rate: float
-    # How far the random scale and offset of heart rate and power reach; 1 spans the differences between riders.
-    variation: float
     seed: int = 0
 
 
-PRETRAINING = Recipe(steps=3000, crops=96, learning_rate=4e-3, variation=1.0)
-FINE_TUNING = Recipe(steps=200, crops=32, learning_rate=1.5e-3, variation=0.25)
+PRETRAINING = Recipe(steps=700, batch=160, learning_rate=5e-3)
+FINE_TUNING = Recipe(steps=600, batch=192, learning_rate=5e-3)
 
 
-def train(
-    start: Forecaster | None,
-    rides: Sequence[Steps],
-    recipe: Recipe,
-    device: torch.device,
-    ride_weights: Sequence[float] | None = None,
-) -> Forecaster:
-    """A trained copy of `start`, or a new network, on `device`. Rides are drawn by length unless weights are given."""
+class Examples(NamedTuple):
+    """One athlete's, in the order of their rides. There are equally many however long the history is."""
+
+    features: Tensor
+    change_bpm: Tensor
+    ride: Integers
+
+
+def pretrained(rides: Sequence[Steps], ride_weights: Floats, recipe: Recipe, device: torch.device) -> Forecaster:
     torch.manual_seed(recipe.seed)
-    network = (Forecaster() if start is None else copy.deepcopy(start)).to(device)
-    network.lstm.flatten_parameters()
-    table = torch.from_numpy(np.concatenate([*rides, np.full_like(rides[0][:1], np.nan)])).to(device)
-    crop_rows = _crop_rows([len(ride) for ride in rides], ride_weights, recipe).to(device)
-    batches, offsets = iter(crop_rows), torch.arange(CROP_STEPS, device=device)
-    quantiles = torch.tensor(QUANTILES, device=device)
+    network, crops = Forecaster().on(device), Crops(rides, device, recipe.seed)
 
-    def pinball_loss() -> Tensor:
-        first, end = next(batches)[..., None]
-        crops = _augmented(table[torch.where(first + offsets < end, first + offsets, -1)], recipe.variation)
-        scored = crops[:, SCORED_STEPS]
-        actual = (scored[..., columns("target")] - current_bpm(scored))[..., None]
-        known = ~actual.isnan()
-        error = actual.nan_to_num(0.0) - network(crops, SCORED_STEPS)
-        return (torch.maximum(quantiles * error, (quantiles - 1) * error) * known).sum() / known.sum().clamp(min=1)
+    def loss() -> Tensor:
+        batch = crops.cut(crops.choose_rides(recipe.batch, ride_weights), variation=1, sparseness=1)
+        features, actual_bpm = _learnt_rows(network, batch)
+        return _pinball_loss(network.heads(features), actual_bpm)
 
-    optimise(network, pinball_loss, recipe.steps, recipe.learning_rate)
+    optimise(network, loss, recipe.steps, recipe.learning_rate)
     return network
 
 
-def _crop_rows(lengths: Sequence[int], ride_weights: Sequence[float] | None, recipe: Recipe) -> Tensor:
-    """For each step, each crop's first row and the end of its ride."""
-    rng, sizes = np.random.default_rng(recipe.seed), np.array(lengths)
-    weights = np.array(lengths if ride_weights is None else ride_weights, dtype=float)
-    ride = rng.choice(len(sizes), (recipe.steps, recipe.crops), p=weights / weights.sum())
-    ends = np.cumsum(sizes)[ride]
-    within = rng.integers(-CROP_STEPS // 2, np.maximum(sizes[ride] - CROP_STEPS // 2, 1)).clip(min=0)
-    return torch.from_numpy(np.stack([ends - sizes[ride] + within, ends], axis=1))
+@torch.no_grad()
+def examples(population: Forecaster, rides: Sequence[Steps], seed: int) -> Examples:
+    """Rides come oldest first, and the latest weigh most. The LSTM reads them once, and training needs it no more."""
+    crops = Crops(rides, population.band.device, seed)
+    age_s = STEP_S * (crops.lengths.sum() - crops.lengths.cumsum())
+    ride = crops.choose_rides(PERSONAL_CROPS, crops.lengths * 0.5 ** (age_s / HALF_LIFE_S))
+    features, actual_bpm = _learnt_rows(population, crops.cut(ride, variation=0, sparseness=PERSONAL_SPARSENESS))
+    return Examples(features, actual_bpm, ride.repeat(len(features) // len(ride)))
 
 
-def _augmented(crops: Tensor, variation: float) -> Tensor:
-    draws = iter(torch.rand(12, len(crops), 1, 1, device=crops.device))
+def fine_tuned(start: Heads, athletes: Sequence[Examples], learnt_rides: Integers, recipe: Recipe) -> list[list[Heads]]:
+    """For each athlete, a set of heads for each entry in their row of `learnt_rides`: how many first rides it learns.
 
-    def either_way(reach: float) -> Tensor:
-        return (2 * next(draws) - 1) * reach * variation
+    All sets share their random draws and nothing else, so that a result does not depend on who else was trained.
+    """
+    features = torch.cat([own.features for own in athletes])
+    actual_bpm = torch.cat([own.change_bpm for own in athletes])
+    rows, device = len(athletes[0].ride), features.device
+    usable = np.array([own.ride.searchsorted(counts) for own, counts in zip(athletes, learnt_rides, strict=True)])
+    usable_rows = torch.from_numpy(usable).to(device)[..., None, None]
+    first_rows = rows * torch.arange(len(athletes), device=device)[:, None, None, None]
+    uniform = np.random.default_rng(recipe.seed).random((recipe.steps, HEADS, recipe.batch))
+    heads, draws = start.repeated(usable.size), iter(torch.from_numpy(uniform).to(device))
 
-    heart_scale, heart_offset_bpm, power_scale = 1 + either_way(0.25), either_way(18), either_way(0.45).exp()
-    for group in ("heart", "target"):
-        crops[..., columns(group)].sub_(135).mul_(heart_scale).add_(135 + heart_offset_bpm)
-    for group in ("power", "plan"):
-        crops[..., columns(group)].mul_(power_scale)
-    crops[..., columns("speed")].mul_(either_way(0.25).exp())
-    dropped = {group: next(draws) < share for group, share in DROPPED_SHARES.items()}
-    for group, drop in dropped.items():
-        crops[..., columns(group)].masked_fill_(drop, torch.nan)
-    horizon = torch.arange(len(HORIZONS_S) * len(PLAN_LAGS_S), device=crops.device) // len(PLAN_LAGS_S)
-    past_plan = horizon >= next(draws) / SHORT_PLAN_SHARE * len(HORIZONS_S)
-    crops[..., columns("plan")].masked_fill_(dropped["power"] | (next(draws) < UNPLANNED_SHARE) | past_plan, torch.nan)
-    return crops
+    def loss() -> Tensor:
+        batch = (first_rows + (next(draws) * usable_rows).long()).flatten(0, 2)
+        return _pinball_loss(heads(features[batch]), actual_bpm[batch])
+
+    optimise(heads, loss, recipe.steps, recipe.learning_rate, clipped=False)
+    groups = map(heads.group, range(usable.size))
+    return [[next(groups) for _ in own] for own in usable]
+
+
+def _learnt_rows(network: Forecaster, crops: Tensor) -> tuple[Tensor, Tensor]:
+    return network.features(crops, LEARNT_STEPS).flatten(0, 1), change_bpm(crops[:, LEARNT_STEPS]).flatten(0, 1)
+
+
+def _pinball_loss(forecast_bpm: Tensor, actual_bpm: Tensor) -> Tensor:
+    """Summed over the heads, so that each learns as it would alone."""
+    quantiles = torch.linspace(QUANTILES[0], QUANTILES[-1], len(QUANTILES), device=actual_bpm.device)
+    error_bpm = (actual_bpm[..., None] - forecast_bpm).nan_to_num(0.0)
+    return (error_bpm * (quantiles - (error_bpm < 0).float())).sum() / forecast_bpm[0].numel()

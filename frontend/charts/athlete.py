@@ -1,24 +1,13 @@
 """Figures across an athlete's history."""
 
 from collections.abc import Callable
+from functools import partial
 
-from athletes.models import Athlete, LabTest
-from forecasting.methods.steps import HORIZONS_S
-from frontend.charts.parts import DATE_AXIS, HEART, MODEL, OXYGEN, POWER, Figure, dots, figure, line
-from physiology.models import PersonalModel, RideOxygen
+from athletes.models import Athlete, LabTest, ModelledSport
+from frontend.charts.forecast import errors_figure
+from frontend.charts.parts import DATE_AXIS, HEART, OXYGEN, Figure, dots, figure
+from physiology.models import RideOxygen
 from physiology.oxygen import OxygenModels
-
-
-def forecast_figure(athlete: Athlete) -> Figure:
-    models = PersonalModel.objects.filter(athlete=athlete, kind=PersonalModel.Kind.FORECAST).order_by("sport", "-pk")
-    errors_bpm = models.values_list("details", flat=True).first() or {}
-    minutes = [horizon_s / 60 for horizon_s in HORIZONS_S]
-    traces = [
-        line("Stays as it is", minutes, errors_bpm.get("persistence"), POWER, dash="dot"),
-        line("Population", minutes, errors_bpm.get("population"), OXYGEN, dash="dash"),
-        line("Personal", minutes, errors_bpm.get("personal"), MODEL, mode="lines+markers"),
-    ]
-    return figure(traces, "minutes ahead", "mean error, bpm", yaxis={"rangemode": "tozero"})
 
 
 def ao20_figure(athlete: Athlete) -> Figure:
@@ -35,6 +24,6 @@ def ao20_figure(athlete: Athlete) -> Figure:
 
 
 ATHLETE_CHARTS: dict[str, Callable[[Athlete], Figure]] = {
-    "forecast": forecast_figure,
+    **{f"{sport}-forecast": partial(errors_figure, sport) for sport in ModelledSport.values},
     "ao20": ao20_figure,
 }

@@ -15,7 +15,6 @@ Trace = dict[str, Any]
 # Okabe and Ito's palette, which holds without colour vision
 HEART, MODEL, OXYGEN, ALERT, POWER = "#d55e00", "#2b8fd0", "#009e73", "#cc3311", "#8a94a3"
 MAX_POINTS = 900
-PANEL_SHARE = 0.25
 DATE_AXIS = {"type": "date", "hoverformat": "%-d %b %Y"}
 
 
@@ -24,13 +23,15 @@ def figure(traces: list[Trace], x_title: str | None, y_title: str, **layout: Any
     return {"data": traces, "layout": layout | {name: axis | layout.get(name, {}) for name, axis in axes.items()}}
 
 
-def stacked(traces: list[Trace], x_title: str, y_title: str, lower: list[tuple[Trace, str]]) -> Figure:
+def stacked(
+    traces: list[Trace], x_title: str, y_title: str, lower: list[tuple[Trace, str]], share: float = 0.25
+) -> Figure:
     """With a shallow panel below for each of `lower`: a trace and its unit."""
-    axes: dict[str, Any] = {"yaxis": {"domain": [PANEL_SHARE * len(lower), 1]}}
+    axes: dict[str, Any] = {"yaxis": {"domain": [share * len(lower), 1]}}
     for number, (trace, unit) in enumerate(lower, 2):
-        bottom = PANEL_SHARE * (len(lower) + 1 - number)
+        bottom = share * (len(lower) + 1 - number)
         scale = {"rangemode": "tozero", "zeroline": True, "title": {"text": unit}}
-        axes[f"yaxis{number}"] = {"domain": [bottom, bottom + 0.85 * PANEL_SHARE]} | scale
+        axes[f"yaxis{number}"] = {"domain": [bottom, bottom + 0.85 * share]} | scale
         axes["xaxis"], traces = {"anchor": f"y{number}"}, [*traces, trace | {"yaxis": f"y{number}"}]
     return figure(traces, x_title, y_title, **axes)
 

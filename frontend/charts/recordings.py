@@ -10,9 +10,6 @@ from athletes.profiles import ride_profile
 from athletes.recordings.samples import Samples
 from athletes.recordings.signals import smoothed
 from athletes.ride_metrics import balance_j
-from forecasting.methods.serving import replay_bpm
-from forecasting.methods.steps import STEP_S
-from forecasting.services import HEADLINE_HORIZON_S, forecaster_of, model_in_use
 from frontend.charts.parts import (
     ALERT,
     HEART,
@@ -31,19 +28,6 @@ from frontend.charts.parts import (
 )
 from frontend.charts.training import curve, curve_figure
 from physiology.oxygen import OxygenModels
-
-
-def forecast_figure(ride: Ride) -> Figure:
-    samples, network = ride.samples(), forecaster_of(model_in_use(ride.athlete, ride.sport))
-    timeline = Timeline(samples, finest_step_s=STEP_S)
-    rows, forecasts_bpm = replay_bpm(network, samples, ride.sport, HEADLINE_HORIZON_S)
-    low, middle, high = (timeline.thin(values, rows) for values in forecasts_bpm.T)
-    traces = [
-        band("80% band", timeline.minutes, low, high, MODEL),
-        line("Forecast", timeline.minutes, middle, MODEL),
-        line("Heart rate", timeline.minutes, timeline.thin(samples["heart_rate_bpm"]), HEART),
-    ]
-    return figure(traces, timeline.title, "bpm")
 
 
 def oxygen_figure(ride: Ride) -> Figure:
@@ -90,7 +74,6 @@ def _oxygen_traces(models: OxygenModels, samples: Samples, timeline: Timeline) -
 
 
 RIDE_CHARTS: dict[str, Callable[[Ride], Figure]] = {
-    "forecast": forecast_figure,
     "oxygen": oxygen_figure,
     "balance": balance_figure,
     "power-curve": power_curve_figure,

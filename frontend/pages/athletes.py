@@ -14,7 +14,7 @@ from athletes.profiles import History
 from athletes.ride_metrics import ride_metrics
 from athletes.trends import Period, fitness_days
 from coaching.roster import roster
-from forecasting.services import still_needed
+from forecasting.fine_tuning import still_needed
 from frontend.api import rides_with_results
 from frontend.charts.athlete import ATHLETE_CHARTS
 from frontend.pages.base import PageRequest, json_response, page
@@ -57,7 +57,7 @@ def athlete_page(request: PageRequest, pk: int) -> HttpResponse:
         "entry": roster(Athlete.objects.filter(pk=pk))[0],
         "profile": history.on(athlete.local_date()),
         "models": models,
-        "kinds": {model.kind for model in models},
+        "forecast_sports": [model.sport for model in models if model.kind == PersonalModel.Kind.FORECAST],
         "drift_sports": {
             sport: "" if drift_days(athlete, sport).exists() else Baseline.latest(athlete, sport).before_first_drift
             for sport in learnt_sports(athlete)

@@ -8,9 +8,12 @@ from django.utils import timezone
 from athletes import services
 from athletes.access import get_athlete, get_row
 from athletes.models import AthleteRow, LabTest, Ride, Threshold, Upload, Weight, ZoneSet
+from forecasting.models import PacingPlan
 from frontend.forms import ROW_FORMS, AthleteForm, ManualRideForm, NewAthleteForm, StartingFitnessForm
 from frontend.pages.base import PageRequest, confirm_page, form_page, page, posted
 from pulseline.teams.access import require
+
+LISTINGS = {Upload: "uploads", Ride: "athlete", LabTest: "athlete", PacingPlan: "pacing"}
 
 
 @page
@@ -30,7 +33,7 @@ def add_athlete(request: PageRequest) -> HttpResponse:
 def edit_athlete(request: PageRequest, pk: int) -> HttpResponse:
     athlete = get_athlete(request.actor, pk, write=True)
     form, back = AthleteForm(*posted(request), instance=athlete), reverse("athlete-profile", args=[pk])
-    return form_page(request, form, lambda _: _save_changes(form), back=back, title=f"Edit {athlete}")
+    return form_page(request, form, lambda _: save_changes(form), back=back, title=f"Edit {athlete}")
 
 
 @page
@@ -38,7 +41,7 @@ def edit_starting_fitness(request: PageRequest, pk: int) -> HttpResponse:
     athlete = get_athlete(request.actor, pk, write=True)
     form, back = StartingFitnessForm(*posted(request), instance=athlete), reverse("training", args=[pk])
     text = "Without one, fitness starts from zero and reads low for four months. Take it from the tool used so far."
-    return form_page(request, form, lambda _: _save_changes(form), back=back, title="Starting fitness", text=text)
+    return form_page(request, form, lambda _: save_changes(form), back=back, title="Starting fitness", text=text)
 
 
 @page
@@ -84,12 +87,11 @@ def edit_row(request: PageRequest, pk: int, model: type[AthleteRow]) -> HttpResp
 def delete_row(request: PageRequest, pk: int, model: type[AthleteRow]) -> HttpResponse:
     row = get_row(request.actor, model.objects.all(), pk, write=True)
     text = "The rides that it added are kept." if isinstance(row, Upload) else "This cannot be undone."
-    listing = "uploads" if isinstance(row, Upload) else "athlete" if _has_a_page(row) else "athlete-profile"
-    back = reverse(listing, args=[row.athlete_id])
+    back = reverse(LISTINGS.get(model, "athlete-profile"), args=[row.athlete_id])
     return confirm_page(request, lambda: services.delete(row), back=back, title=f"Delete {_described(row)}?", text=text)
 
 
-def _save_changes(form: ModelForm) -> None:
+def save_changes(form: ModelForm) -> None:
     services.edit(form.instance, {name: getattr(form.instance, name) for name in form.changed_data})
 
 
@@ -113,4 +115,4 @@ def _row_page(request: PageRequest, row: AthleteRow, title: str) -> HttpResponse
     with timezone.override(row.athlete.zone):
         form_class = ManualRideForm if isinstance(row, Ride) and row.is_manual else ROW_FORMS[type(row)]
         form = form_class(*posted(request), instance=row, initial=None if row.pk else _offered(request))
-        return form_page(request, form, lambda _: _save_changes(form), back=reverse(name, args=[pk]), title=title)
+        return form_page(request, form, lambda _: save_changes(form), back=reverse(name, args=[pk]), title=title)

@@ -62,6 +62,7 @@ def _recorded_context(ride: Ride, profile: Profile, model: str) -> dict[str, Any
         "models": MODELS.values(),
         "has_expectation": analysis.fit and ride.mean_power_w,
         "is_modelled": ride.sport in ModelledSport.values,
+        "has_road": ride.sport == ModelledSport.CYCLING and "altitude_m" in samples and "distance_m" in samples,
         "oxygen_models": OxygenModels.of(ride.athlete),
     }
 

@@ -92,6 +92,11 @@ def signed_bpm(value: Any) -> str:
 
 
 @register.filter
+def slope(gradient_pct: float) -> str:
+    return f"{gradient_pct:+z.1f}%".replace("-", "−")
+
+
+@register.filter
 def km(distance_m: float | None) -> str:
     return tenths(distance_m and distance_m / 1000, "km")
 

@@ -88,7 +88,9 @@ class Calculator:
             raise ValidationError(str(error)) from error
         if effort.heart_rate_bpm > (max_bpm := self.max_hr_bpm) + ABOVE_MAX_BPM:
             raise ValidationError(f"That takes {effort.power_w:.0f} W, and more than the maximum of {max_bpm:.0f} bpm.")
-        return effort._asdict() | {"warnings": _warnings(effort, self.profile)}
+        warnings = ["This effort is unlike those learnt, so its band is wide."] * effort.is_unfamiliar
+        warnings += stamina_warnings(effort.power_w, effort.duration_s, effort.heart_rate_bpm, self.profile)
+        return effort._asdict() | {"warnings": warnings}
 
     def _motion(self, gradient_pct: float | None, drag_area_m2: float | None) -> Motion | None:
         if self.sport == ModelledSport.CYCLING:
@@ -102,12 +104,12 @@ class Calculator:
         return Running(1000 * total["kj"] / total["m"]) if total["m"] else None
 
 
-def _warnings(effort: steady.Effort, profile: Profile) -> list[str]:
-    warnings = ["This effort is unlike those learnt, so its band is wide."] * effort.is_unfamiliar
-    if profile.max_hr_bpm and effort.heart_rate_bpm > profile.max_hr_bpm:
+def stamina_warnings(power_w: float, duration_s: float, highest_bpm: float, profile: Profile) -> list[str]:
+    warnings = []
+    if profile.max_hr_bpm and highest_bpm > profile.max_hr_bpm:
         warnings.append(f"The heart rate is above the maximum of {profile.max_hr_bpm:.0f} bpm.")
-    lasting_w = profile.ftp_w and profile.ftp_w * (effort.duration_s / 3600) ** -FATIGUE_EXPONENT
-    if lasting_w and effort.power_w > lasting_w:
+    lasting_w = profile.ftp_w and profile.ftp_w * (duration_s / 3600) ** -FATIGUE_EXPONENT
+    if lasting_w and power_w > lasting_w:
         warnings.append(
             f"With a threshold of {profile.ftp_w:.0f} W, few hold more than {lasting_w:.0f} W for that long."
         )

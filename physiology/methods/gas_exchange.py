@@ -10,7 +10,7 @@ import numpy as np
 import safetensors.numpy
 
 from athletes.recordings.samples import Floats, Samples
-from athletes.recordings.signals import recent_mean, smoothed
+from athletes.recordings.signals import recent_means, smoothed
 from physiology.methods import wiener
 from physiology.methods.networks import IncompatibleWeightsError
 
@@ -72,7 +72,7 @@ def line_ml_min(learnt: Sequence[Samples], test: Samples) -> Floats:
     """The baseline: a straight line through recent mean power."""
 
     def design(samples: Samples) -> Floats:
-        return np.vander(recent_mean(samples["power_w"], LINE_LAG_S), 2)
+        return np.vander(recent_means(samples["power_w"], [LINE_LAG_S])[0], 2)
 
     rows, vo2_ml_min = np.vstack([design(t) for t in learnt]), np.concatenate([t["vo2_ml_min"] for t in learnt])
     known = np.isfinite(rows[:, 0] + vo2_ml_min)

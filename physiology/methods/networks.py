@@ -18,13 +18,17 @@ def training_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
-def optimise(network: nn.Module, loss: Callable[[], Tensor], steps: int, learning_rate: float) -> None:
+def optimise(
+    network: nn.Module, loss: Callable[[], Tensor], steps: int, learning_rate: float, *, clipped: bool = True
+) -> None:
+    """Without clipping, no weight's update depends on another's gradient."""
     optimiser = torch.optim.AdamW(network.parameters(), learning_rate, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, learning_rate, total_steps=steps, pct_start=0.1)
     for _ in range(steps):
         optimiser.zero_grad()
         loss().backward()
-        nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
+        if clipped:
+            nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
         optimiser.step()
         schedule.step()
 

@@ -1,38 +1,71 @@
-import io
-import re
-
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 import torch
-from django.core.management import call_command
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from athletes.recordings.datasets import ride_histories
+from athletes.recordings.datasets import history
 from athletes.recordings.samples import Samples
 from forecasting.methods.fitting import learnable_steps, personalise
 from forecasting.methods.network import Forecaster, population_forecaster
-from forecasting.methods.scoring import outcomes
-from forecasting.methods.serving import forecast_bpm, plan_per_second, replay_bpm
-from forecasting.methods.steps import HORIZONS_S, Course, recorded_steps
-from forecasting.methods.training import Recipe, train
+from forecasting.methods.road import Road
+from forecasting.methods.scoring import Exam, Outcomes, calibrate
+from forecasting.methods.serving import Outlook, outlook, plan_per_second, replay_bpm, replayed_outlook
+from forecasting.methods.steps import HORIZONS_S, NO_PLAN, recorded_steps
+from forecasting.methods.training import Recipe
+from forecasting.methods.zones import HeartZones
 from physiology.methods.networks import dump_weights, load_weights
 from tests.support import files
 
-CPU = torch.device("cpu")
+CPU, BRIEF = torch.device("cpu"), Recipe(steps=20, batch=32, learning_rate=2e-3)
 NO_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="There is no CUDA device.")
+DEVICES = [CPU, pytest.param(torch.device("cuda"), marks=NO_GPU)]
+RIDE = files.ride_samples(1, 40)
+ZONES = HeartZones([120, 140, 160], resting_bpm=50, threshold_bpm=165, max_bpm=190)
 
 
-def steps_of(days):
-    return [recorded_steps(files.ride_samples(day), "cycling") for day in days]
+def steps_of(days, **options):
+    return [recorded_steps(files.ride_samples(day, **options), "cycling") for day in days]
 
 
-def test_a_replayed_forecast_knows_nothing_after_its_moment():
-    ride, network, now = files.ride_samples(1, 40), population_forecaster(), 1204
-    so_far = Samples(ride.time_s[: now + 1], {name: values[: now + 1] for name, values in ride.channels.items()})
-    live = forecast_bpm(network, so_far, "cycling", Course.through(ride["distance_m"], ride["altitude_m"]), np.empty(0))
-    rows, replayed = replay_bpm(network, ride, "cycling", 120)
-    np.testing.assert_allclose(replayed[rows == now + 120][0], live[HORIZONS_S.index(120)], atol=0.01)
+def outcomes(network, rides, planned=False):
+    return Exam.of(network, rides, planned=planned).outcomes(network)
+
+
+def replayed(ride, now, horizon_s=120, planned=False):
+    rows, forecasts_bpm = replay_bpm(population_forecaster(), ride, "cycling", horizon_s, planned=planned)
+    (forecast_bpm,) = forecasts_bpm[rows == now + horizon_s]
+    return forecast_bpm
+
+
+@settings(max_examples=20)
+@given(st.integers(3, 350).map(lambda step: 5 * step + 4), st.sampled_from(HORIZONS_S))
+def test_a_replayed_forecast_is_the_live_one_from_the_ride_cut_off_at_its_moment(now, horizon_s):
+    road = Road.through(RIDE["distance_m"], RIDE["altitude_m"])
+    live = outlook(population_forecaster(), RIDE.part(slice(now + 1)), "cycling", road, NO_PLAN).forecast_bpm
+    np.testing.assert_allclose(replayed(RIDE, now, horizon_s), live[HORIZONS_S.index(horizon_s)], atol=0.01)
+    told = replayed_outlook(population_forecaster(), RIDE, "cycling", now, planned=True).forecast_bpm
+    np.testing.assert_allclose(replayed(RIDE, now, horizon_s, True), told[HORIZONS_S.index(horizon_s)], atol=0.01)
+
+
+def test_nothing_after_now_changes_a_forecast_not_even_how_fast_the_road_is_ridden():
+    now = 904
+    twice_as_slowly = np.r_[: now + 1, np.repeat(np.arange(now + 1, len(RIDE)), 2), [len(RIDE) - 1] * 5]
+    channels = {name: values[twice_as_slowly] for name, values in RIDE.channels.items()}
+    for name in ("heart_rate_bpm", "power_w", "cadence_rpm"):
+        channels[name][now + 1 :] = 60
+    channels["speed_m_s"] = np.where(np.arange(len(twice_as_slowly)) > now, 3, np.nan)
+    other = Samples(np.arange(len(twice_as_slowly)), channels)
+    np.testing.assert_allclose(replayed(other, now), replayed(RIDE, now), atol=0.01)
+    assert abs(replayed(other, now + 60)[1] - replayed(RIDE, now + 60)[1]) > 10
+
+
+@pytest.mark.parametrize("missing", ["power_w", "cadence_rpm", "altitude_m", "distance_m", "all of them"])
+def test_the_shipped_network_beats_persistence_without_a_sensor(missing):
+    names = RIDE.channels.keys() - {"heart_rate_bpm"} if missing == "all of them" else [missing]
+    rides = [recorded_steps(files.ride_samples(day).without(*names), "cycling") for day in range(6)]
+    seen = outcomes(population_forecaster(), rides)
+    assert seen.error_bpm().mean() < seen.persistence_error_bpm().mean()
 
 
 def test_a_plan_is_laid_out_second_by_second():
@@ -40,44 +73,77 @@ def test_a_plan_is_laid_out_second_by_second():
     assert len(plan_per_second(np.array([1e12]), np.array([100.0]))) == max(HORIZONS_S)
 
 
-@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=NO_GPU)])
+@pytest.mark.parametrize("device", DEVICES, ids=str)
 def test_a_fine_tuned_network_beats_the_population_on_later_rides_after_loading_on_a_cpu(device):
-    fit, later = (
-        personalise(population_forecaster(), steps_of(range(10)), torch.device(device)),
-        steps_of(range(10, 16)),
-    )
-    own = outcomes(load_weights(Forecaster(), dump_weights(fit.network)), later, planned=False)
-    population = outcomes(population_forecaster(), later, planned=False)
+    (fit,), later = personalise(population_forecaster(), [steps_of(range(10))], device), steps_of(range(10, 16))
+    own = outcomes(load_weights(Forecaster(), dump_weights(fit.network)), later)
+    population = outcomes(population_forecaster(), later)
     assert own.error_bpm().mean() < population.error_bpm().mean() < own.persistence_error_bpm().mean()
     assert 0.65 < own.coverage().mean() < 0.92
 
 
-def test_training_is_seeded_and_leaves_its_start_alone():
-    recipe, rides, shipped = Recipe(5, 4, 1e-3, 1), steps_of([0]), dump_weights(population_forecaster())
-    first, second = (dump_weights(train(population_forecaster(), rides, recipe, CPU)) for _ in range(2))
-    assert first == second != shipped == dump_weights(population_forecaster())
+@pytest.mark.parametrize("device", DEVICES, ids=str)
+def test_training_is_seeded_owes_nothing_to_its_company_and_leaves_its_start_alone(device):
+    population, rides = population_forecaster(), steps_of(range(5), minutes=40)
+    shipped, others = dump_weights(population), steps_of(range(5, 11), minutes=30, offset_bpm=-20)
+    (first,), (second,) = (personalise(population, [rides], device, BRIEF) for _ in range(2))
+    assert first.beats_population
+    assert dump_weights(first.network) == dump_weights(second.network) != shipped == dump_weights(population)
+    stranger, accompanied = personalise(population, [others, rides], device, BRIEF)
+    alone_bpm = first.network.forecast_bpm(rides[0])
+    np.testing.assert_allclose(accompanied.network.forecast_bpm(rides[0]), alone_bpm, atol=0.02)
+    assert np.abs(stranger.network.forecast_bpm(rides[0]) - alone_bpm).max() > 1
 
 
-def test_pretraining_and_scoring_run_on_a_folder_of_riders(tmp_path):
-    for rider, rides in enumerate([20, 2]):
-        tables = []
-        for day in range(rides):
-            ride = files.ride_samples(day, 40)
-            known = {"start": np.full(len(ride), np.datetime64(86400 * day, "s")), "sport": ["cycling"] * len(ride)}
-            tables.append(pa.table({**known, "time_s": ride.time_s, **ride.channels}))
-        pq.write_table(pa.concat_tables(tables), tmp_path / f"rider{rider}.parquet")
-    printed, output = io.StringIO(), tmp_path / "weights"
-    call_command("pretrain_forecast", tmp_path, "--output", output, "--steps", "20", stdout=printed)
-    assert load_weights(Forecaster(), output.read_bytes()).band.ne(1).any()
-    for model in ("drift", "forecast"):
-        call_command("evaluate", model, tmp_path, stdout=printed)
-    assert re.search(r"rider0 cycling: rides=\d+ error_bpm=\S+ formula_bpm=\S+ curve_bpm=", printed.getvalue())
-    assert re.search(r"pooled, alerts: .* caught_8_bpm=", printed.getvalue())
-    assert "rider0 cycling: horizon_s=600 persistence_bpm=" in printed.getvalue()
+def test_the_rides_that_score_a_fine_tune_are_not_learnt_by_the_network_that_is_scored():
+    earlier, latest = steps_of(range(4), minutes=40), steps_of([4], minutes=40)[0]
+    misleading = latest.copy()
+    misleading[:, -len(HORIZONS_S) :] += 30
+    honest, misled = personalise(population_forecaster(), [[*earlier, latest], [*earlier, misleading]], CPU, BRIEF)
+    np.testing.assert_allclose(misled.personal[0].forecast_bpm, honest.personal[0].forecast_bpm, atol=0.02)
+
+
+@pytest.mark.parametrize("learning_rate", [3, 1e30])
+def test_a_fine_tune_that_loses_or_diverges_leaves_the_populations_weights(learning_rate):
+    population = population_forecaster()
+    (fit,) = personalise(population, [steps_of(range(4), minutes=30)], CPU, Recipe(20, 8, learning_rate))
+    assert not fit.beats_population
+    assert all(map(torch.equal, fit.network.parameters(), population.parameters()))
+    assert not torch.equal(fit.network.band, population.band)
+
+
+def test_calibration_shrinks_a_forecast_that_knows_nothing_and_widens_a_narrow_band():
+    rng, shape, network = np.random.default_rng(0), (20_000, len(HORIZONS_S)), Forecaster()
+    actual_bpm, share = rng.normal(0, 10, shape), np.full(shape, 100 / shape[0])
+    guessed, known = rng.normal(0, 10, shape), actual_bpm + rng.normal(0, 1, shape)
+    calibrate(network, [Outcomes(actual_bpm, bpm[..., None] + [-2, 0, 2], share) for bpm in (guessed, known)])
+    np.testing.assert_allclose(network.shrink.mean(dim=1), [0, 1], atol=0.03)
+    np.testing.assert_allclose(2 * network.band.mean(dim=1), [12.8, 1.28], rtol=0.03)
+
+
+@pytest.mark.parametrize(
+    ("now_bpm", "later_bpm", "expected"),
+    [
+        (130, 130, (None, None, 3)),
+        (130, 150, (60, "above", 2)),
+        (130, 106, (51, "below", 6)),
+        (145, 130, (0, "above", 3)),
+        (120, 120, (None, None, 4)),
+    ],
+)
+def test_guidance_says_when_the_zone_is_left_and_leans_against_the_forecast(now_bpm, later_bpm, expected):
+    middle_bpm = np.interp(HORIZONS_S, [0, 120], [now_bpm, later_bpm])
+    assert ZONES.target(2).guidance(Outlook(now_bpm, middle_bpm[:, None] + [-9, 0, 9]), 165) == expected
+
+
+def test_the_relative_zone_error_of_the_papers_two_examples():
+    wide, narrow = (HeartZones([150, first_bpm], 50, 180, 200) for first_bpm in (180, 190))
+    assert wide.relative_error(np.array(185), np.array(190)) == 0.25
+    assert narrow.relative_error(np.array(195), np.array(200)) == 0.5
 
 
 def test_the_shipped_network_beats_persistence_on_a_real_rider_it_has_never_seen(shared_data):
-    rides = learnable_steps(ride_histories(shared_data / "rides" / "evaluate")["racer"][-20:])
+    rides = learnable_steps(history(shared_data / "rides" / "evaluate" / "racer.parquet")[-20:])
     for planned, share in [(False, 0.9), (True, 0.55)]:
         seen = outcomes(population_forecaster(), rides, planned=planned)
         assert seen.error_bpm().mean() < share * seen.persistence_error_bpm().mean()

@@ -26,6 +26,7 @@ def test_every_model_opens_in_the_admin(operator, owner, api):
     api.add_lab_test(athlete, files.lab_test())
     api.create(f"athletes/{athlete}/zones/", date="2025-01-01", power_zones_w=[100])
     api.create("invitations/", email="new@example.com", role="coach")
+    api.send_file(f"athletes/{athlete}/pacing-plans/", files.gpx_course(), status=201)
     owner.add_member("coach", [athlete])
     api.call("post", f"athletes/{athlete}/live-drift/", {"ride": files.so_far(1)}, status=200)
     run_jobs()

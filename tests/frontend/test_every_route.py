@@ -13,6 +13,7 @@ from django.urls import URLResolver, get_resolver
 
 from frontend.charts.athlete import ATHLETE_CHARTS
 from frontend.charts.drift import DRIFT_CHARTS
+from frontend.charts.forecast import REPLAY_CHARTS
 from frontend.charts.recordings import RIDE_CHARTS
 from frontend.charts.training import TRAINING_CHARTS
 from pulseline.teams.scoping import TeamModel, all_teams
@@ -29,6 +30,7 @@ CHARTS = {
     "athletes/trends": TRAINING_CHARTS,
     "athletes/drift": DRIFT_CHARTS,
     "rides/charts": RIDE_CHARTS,
+    "rides/replay": REPLAY_CHARTS,
 }
 
 
@@ -90,6 +92,8 @@ def world(owner, api):
         "members": owner.add_member("coach", [athlete]).membership.pk,
     }
     run_jobs()
+    plan = api.create(f"{under}/pacing-plans/", name=SECRET, ride_id=ids["rides"], weight_kg=70)
+    ids["pacing-plans"] = plan["id"]
     ids["sources"] = api.read(f"rides/{ids['rides']}/")["sources"][0]["id"]
     ids["suggestions"] = api.results(f"{under}/suggestions/")[0]["id"]
     return World(owner, ids)

@@ -140,3 +140,34 @@ def gpx(seconds, title="", kind=""):
     )
     track = f"<trk><name>{title}</name><type>{kind}</type><trkseg>{points}</trkseg></trk>"
     return f'<gpx xmlns="urn:gpx" xmlns:x="urn:x"><metadata><name>Other</name></metadata>{track}</gpx>'.encode()
+
+
+# 4 km flat, a climb of 3 km at 6%, and 3 km down again
+HILL_M = {0: 100, 4000: 100, 7000: 280, 10_000: 100}
+DEGREE_M = 111_194.9
+
+
+def course_points(profile_m=HILL_M, every_m=50):
+    """Northwards, as (distance, latitude, altitude)."""
+    distance_m = np.arange(0, max(profile_m) + 1, every_m)
+    return zip(
+        distance_m,
+        50 + distance_m / DEGREE_M,
+        np.interp(distance_m, *zip(*profile_m.items(), strict=True)),
+        strict=True,
+    )
+
+
+def gpx_course(profile_m=HILL_M, name="Hill", tags=("trk", "trkpt"), every_m=50):
+    outer, point = tags
+    rows = (
+        f'<{point} lat="{lat:.7f}" lon="8"><ele>{m:.1f}</ele></{point}>'
+        for _, lat, m in course_points(profile_m, every_m)
+    )
+    body = f"<trkseg>{''.join(rows)}</trkseg>" if outer == "trk" else "".join(rows)
+    return f'<gpx xmlns="urn:gpx"><{outer}><name>{name}</name>{body}</{outer}></gpx>'.encode()
+
+
+def fit_course():
+    rows = [(100 * int(distance_m), round(5 * (altitude_m + 500))) for distance_m, _, altitude_m in course_points()]
+    return fit_file(fit_messages(20, {5: "I", 2: "H"}, rows), file_type=6)

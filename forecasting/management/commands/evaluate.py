@@ -1,84 +1,131 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 from django.core.management import BaseCommand, CommandError, CommandParser
 
-from athletes.models import ModelledSport
-from athletes.recordings.datasets import DatedRide, ride_histories
+from athletes.models import Athlete, ModelledSport, Ride
+from athletes.profiles import profile_on
+from athletes.recordings.datasets import DatedRide, history, rider_files
 from athletes.recordings.samples import UnreadableError
-from forecasting.methods.fitting import learnable_steps, personalise
-from forecasting.methods.network import population_forecaster
-from forecasting.methods.scoring import outcomes
+from forecasting.methods import published
+from forecasting.methods.evaluation import Evaluation, TooFewRidesError, estimated_zones
 from forecasting.methods.steps import HORIZONS_S
+from forecasting.methods.zones import HeartZones
+from forecasting.zones import heart_zones
 from physiology.methods.drift.evaluation import alert_rates, drift_scores
 from physiology.methods.networks import training_device
+from pulseline.teams.scoping import all_teams
 
 MIN_RIDES = 20
 LEARNT_SHARE = 0.7
-SHOWN_HORIZONS_S = (120, 600)
+
+
+class Subject(NamedTuple):
+    name: str
+    sport: str
+    rides: Sequence[DatedRide]
+    zones: HeartZones | None = None
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.sport}"
 
 
 class Command(BaseCommand):
-    help = "Score a model beside its baseline, always on rides later than those it learnt from."
+    help = "Score a model beside its baseline and its publication, always on rides later than those it learnt from."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("model", choices=["forecast", "drift"])
-        parser.add_argument("rides", type=Path, help="a folder with one Parquet file of rides per rider")
         parser.add_argument(
+            "rides", type=Path, nargs="?", help="a folder with a Parquet file or OpenData zip per rider"
+        )
+        parser.add_argument("--athlete", type=int, metavar="ID", help="a stored athlete instead of a folder")
+        parser.add_argument("--riders", nargs="+", default=[], metavar="RIDER", help="only these of the folder")
+        drift, forecast = parser.add_argument_group("drift"), parser.add_argument_group("forecast")
+        drift.add_argument(
             "--undated", nargs="+", default=[], metavar="RIDER", help="riders with made-up dates, left out of the pool"
         )
+        forecast.add_argument("--later", type=int, metavar="N", help="score the last N rides instead of the last 30%%")
+        forecast.add_argument("--horizons", type=int, nargs="+", choices=HORIZONS_S, default=[120, 600], metavar="S")
+        forecast.add_argument(
+            "--paper", choices=[*published.SIZES, "none"], help="its network: full on a GPU and else small by default"
+        )
 
-    def handle(self, *, model: str, rides: Path, undated: list[str], **options: Any) -> None:
+    def handle(self, *, model: str, rides: Path | None, athlete: int | None, **options: Any) -> None:
+        if (rides is None) == (athlete is None):
+            raise CommandError("Give either a folder of rides or --athlete.")
         try:
-            histories = ride_histories(rides)
+            every = _in_folder(rides, options["riders"], options["undated"]) if rides else _stored(athlete)
+            subjects = [subject for subject in every if len(subject.rides) >= MIN_RIDES]
         except UnreadableError as error:
             raise CommandError(error) from error
-        if unknown := set(undated) - histories.keys():
-            raise CommandError(f"The folder has no rider named {', '.join(sorted(unknown))}.")
-        by_sport = {
-            (name, sport): own
-            for name, history in histories.items()
-            for sport in ModelledSport.values
-            if len(own := [ride for ride in history if ride.sport == sport]) >= MIN_RIDES
-        }
+        if not subjects:
+            raise CommandError(f"Scoring needs {MIN_RIDES} rides or runs of one athlete.")
         if model == "drift":
-            self._score_drift(by_sport, undated)
-            return
-        for (name, sport), own in by_sport.items():
-            for row in _forecast_rows(own):
-                self._print(f"{name} {sport}", row)
+            self._score_drift(subjects, options["undated"])
+        else:
+            self._score_forecast(subjects, options["later"], options["horizons"], options["paper"])
 
-    def _score_drift(self, histories: Mapping[tuple[str, str], Sequence[DatedRide]], undated: Sequence[str]) -> None:
+    def _score_drift(self, subjects: Sequence[Subject], undated: Sequence[str]) -> None:
         pooled = Counter[str]()
-        for (name, sport), own in histories.items():
-            if scores := drift_scores(own):
-                self._print(f"{name} {sport}", scores.accuracy)
-                self._print(f"{name} {sport}, alerts", alert_rates(scores.counts))
-                pooled.update({} if name in undated else scores.counts)
+        for subject in subjects:
+            if scores := drift_scores(subject.rides):
+                self._print(str(subject), scores.accuracy)
+                self._print(f"{subject}, alerts", alert_rates(scores.counts))
+                pooled.update({} if subject.name in undated else scores.counts)
         if pooled:
             self._print("pooled, alerts", alert_rates(pooled))
+
+    def _score_forecast(
+        self, subjects: Sequence[Subject], later: int | None, horizons_s: Sequence[int], paper: str | None
+    ) -> None:
+        device = training_device()
+        if size := published.SIZES.get(paper or ("full" if device.type == "cuda" else "small")):
+            self.stdout.write(
+                f"The paper's network has {size.layers} layers of {size.units} here (published: 5 of 1000), "
+                f"and an example every {size.every_s} s."
+            )
+        for subject in subjects:
+            count = max(len(subject.rides) - later, 0) if later else int(len(subject.rides) * LEARNT_SHARE)
+            learnt, scored = subject.rides[:count], subject.rides[count:]
+            try:
+                if (zones := subject.zones or estimated_zones(learnt)) is None:
+                    raise TooFewRidesError("needs an earlier ride with 20 minutes of heart rate")
+                evaluation = Evaluation(learnt, scored, zones, device)
+            except TooFewRidesError as error:
+                self.stderr.write(f"{subject} {error}.")
+                continue
+            bounds = ",".join(f"{bpm:g}" for bpm in zones.bounds_bpm)
+            self.stdout.write(f"{subject}: learnt={count} scored={len(scored)} zones_bpm={bounds}")
+            for scores in (evaluation.own_scores(horizons_s), size and evaluation.published_scores(horizons_s, size)):
+                for score in scores or ():
+                    self._print(f"  {score.horizon_s} s, {score.forecast}", score.figures)
 
     def _print(self, subject: str, row: Mapping[str, float]) -> None:
         self.stdout.write(f"{subject}: {' '.join(f'{column}={round(value, 2)}' for column, value in row.items())}")
 
 
-def _forecast_rows(rides: Sequence[DatedRide]) -> Iterator[dict[str, float]]:
-    steps, population = learnable_steps(rides), population_forecaster()
-    if len(steps) < MIN_RIDES:
-        return
-    learnt = int(len(steps) * LEARNT_SHARE)
-    fit = personalise(population, steps[:learnt], training_device())
-    served = fit.network if fit.beats_population else population
-    own, planned = (outcomes(served, steps[learnt:], planned=planned) for planned in (False, True))
-    columns = {
-        "persistence_bpm": own.persistence_error_bpm(),
-        "population_bpm": outcomes(population, steps[learnt:], planned=False).error_bpm(),
-        "served_bpm": own.error_bpm(),
-        "in_band": own.coverage(),
-        "with_plan_bpm": planned.error_bpm(),
-        "with_plan_persistence_bpm": planned.persistence_error_bpm(),
-    }
-    for horizon_s in SHOWN_HORIZONS_S:
-        yield {"horizon_s": horizon_s} | {name: float(by[HORIZONS_S.index(horizon_s)]) for name, by in columns.items()}
+def _in_folder(folder: Path, only: Sequence[str], undated: Sequence[str]) -> Iterator[Subject]:
+    files = rider_files(folder)
+    if unknown := {*only, *undated} - files.keys():
+        raise CommandError(f"The folder has no rider named {', '.join(sorted(unknown))}.")
+    for name in only or files:
+        try:
+            rides = history(files[name])
+        except UnreadableError as error:
+            raise CommandError(f"{files[name].name}: {error}") from error
+        yield from (Subject(name, sport, [r for r in rides if r.sport == sport]) for sport in ModelledSport.values)
+
+
+def _stored(athlete_id: int | None) -> Iterator[Subject]:
+    with all_teams():
+        if (athlete := Athlete.objects.filter(pk=athlete_id or 0).first()) is None:
+            raise CommandError(f"There is no athlete with the id {athlete_id}.")
+        for sport in ModelledSport.values:
+            rows = Ride.objects.filter(athlete=athlete, sport=sport, mean_hr_bpm__isnull=False).order_by("start_time")
+            rides = [
+                DatedRide(np.datetime64(int(row.start_time.timestamp()), "s"), sport, row.samples()) for row in rows
+            ]
+            yield Subject(athlete.name, sport, rides, heart_zones(profile_on(athlete, athlete.local_date(), sport)))

@@ -21,11 +21,12 @@ function theme() {
 }
 
 async function plot(element) {
-  const reply = await fetch(element.dataset.figure);
-  const { data, layout } = await reply.json();
+  const address = element.dataset.figure;
+  const { data, layout } = await (await fetch(address)).json();
+  if (address !== element.dataset.figure) return;
   element.removeAttribute("aria-busy");
   const kept = { template: theme(), uirevision: "zoom survives a refresh" };
-  await Plotly.react(element, data, { ...layout, ...kept }, { responsive: true, displayModeBar: false });
+  await Plotly.react(element, data, { ...kept, ...layout }, { responsive: true, displayModeBar: false });
 }
 
 function refresh(element) {
@@ -38,13 +39,23 @@ async function draw(element) {
   element.setAttribute("aria-busy", "true");
   try {
     await plot(element);
-    element.on("plotly_click", ({ points }) => points[0].customdata && location.assign(points[0].customdata));
+    element.on?.("plotly_click", ({ points }) => points[0].customdata && location.assign(points[0].customdata));
     refresh(element);
   } catch (error) {
     element.removeAttribute("aria-busy");
     element.textContent = "This chart could not be loaded. Reload the page to try again.";
     throw error;
   }
+}
+
+for (const input of document.querySelectorAll("[data-redraws]")) {
+  const chart = document.querySelector(input.dataset.redraws);
+  input.addEventListener("change", () => {
+    const address = new URL(chart.dataset.figure, location);
+    address.searchParams.set(input.name, input.value);
+    chart.dataset.figure = address;
+    plot(chart);
+  });
 }
 
 const drawNew = () => document.querySelectorAll("[data-figure]:not([data-drawn])").forEach(draw);

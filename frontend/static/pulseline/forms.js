@@ -7,3 +7,5 @@ for (const select of document.querySelectorAll("select[data-browser-zone]")) {
 for (const form of document.querySelectorAll("form[enctype]:not([data-upload-to])")) {
   form.addEventListener("submit", (event) => event.submitter?.setAttribute("aria-busy", "true"));
 }
+
+document.querySelector("[data-print]")?.addEventListener("click", () => print());

@@ -43,8 +43,7 @@ def ride_csv(
     working = (second > WARM_UP_S) & (second < duration_s - COOL_DOWN_S)
     intended_w = body.ftp_w * np.where(working & ((second - WARM_UP_S) % (effort_s + rest_s) < effort_s), hard, easy)
     intended_w = lagged(intended_w, 6) * (1 + 0.07 * wander(rng, duration_s, 90))
-    gradients = 0.025 * wander(rng, duration_s * TOP_SPEED_M_S // ROAD_STEP_M + 1, 40)
-    power_w, speed_m_s, gradient = _ride_the_road(body, intended_w, gradients)
+    power_w, speed_m_s, gradient = _ride_the_road(body, intended_w, road_gradients(duration_s, rng))
     power_w = power_w * np.maximum(1 + 0.08 * wander(rng, duration_s, 2), 0)
     offset_bpm += HEAT_BPM_C * max((temperature_c or 0) - MILD_C, 0)
     stamps = np.datetime64(int(start.timestamp()), "s") + second
@@ -81,15 +80,30 @@ def lab_test_csv(body: Body, protocol: Protocol, rng: np.random.Generator) -> by
     )
 
 
+def road_gradients(longest_s: int, rng: np.random.Generator) -> Floats:
+    """Rolling hills, one gradient for every `ROAD_STEP_M`."""
+    return 0.025 * wander(rng, longest_s * TOP_SPEED_M_S // ROAD_STEP_M + 1, 40)
+
+
+def by_feel_w(body: Body, wanted_w: float, gradient: float) -> float:
+    """Without a plan, a rider pushes uphill and coasts down steep descents."""
+    return 0.0 if gradient < -0.04 else min(wanted_w * (1 + 4 * gradient), HARDEST_SHARE * body.ftp_w)
+
+
+def next_speed_m_s(body: Body, speed_m_s: float, power_w: float, gradient: float) -> float:
+    """A second later."""
+    mass_kg, drag_n = body.weight_kg + BIKE_KG, 0.5 * AIR_KG_M3 * DRAG_AREA_M2 * speed_m_s**2
+    force_n = power_w / speed_m_s - drag_n - mass_kg * GRAVITY_M_S2 * (gradient + ROLLING_RESISTANCE)
+    return min(max(speed_m_s + force_n / mass_kg, 1.5), TOP_SPEED_M_S)
+
+
 def _ride_the_road(body: Body, intended_w: Floats, gradients: Floats) -> Floats:
-    """Power, speed and gradient each second, for a rider who pushes uphill and coasts down steep descents."""
-    mass_kg, speed_m_s, distance_m, rows, road = body.weight_kg + BIKE_KG, 3.0, 0.0, [], gradients.tolist()
+    """Power, speed and gradient each second."""
+    speed_m_s, distance_m, rows, road = 3.0, 0.0, [], gradients.tolist()
     for wanted_w in intended_w.tolist():
         gradient = road[int(distance_m / ROAD_STEP_M)]
-        power_w = 0.0 if gradient < -0.04 else min(wanted_w * (1 + 4 * gradient), HARDEST_SHARE * body.ftp_w)
-        drag_n = 0.5 * AIR_KG_M3 * DRAG_AREA_M2 * speed_m_s**2
-        force_n = power_w / speed_m_s - drag_n - mass_kg * GRAVITY_M_S2 * (gradient + ROLLING_RESISTANCE)
-        speed_m_s = min(max(speed_m_s + force_n / mass_kg, 1.5), TOP_SPEED_M_S)
+        power_w = by_feel_w(body, wanted_w, gradient)
+        speed_m_s = next_speed_m_s(body, speed_m_s, power_w, gradient)
         distance_m += speed_m_s
         rows.append((power_w, speed_m_s, gradient))
     return np.array(rows).T

@@ -1,0 +1,35 @@
+"""A pacing plan from start to finish."""
+
+import numpy as np
+
+from forecasting.pacing.estimates import Estimate
+from frontend.charts.parts import HEART, MODEL, OXYGEN, POWER, Figure, band, line, stacked
+from frontend.charts.zones import with_zones
+
+SHARE = 0.19
+
+
+def plan_figure(estimate: Estimate) -> Figure:
+    streams = {name: values.round(1) for name, values in estimate.streams().items()}
+    x, x_title = (streams["distance_m"] / 1000, "km") if estimate.course else (streams["time_s"] / 60, "minutes")
+    x = x.round(3)
+    panels = [(line("Power", x, streams["power_w"], POWER, fill="tozeroy", fillcolor=f"{POWER}30"), "W")]
+    if np.isfinite(streams["balance_j"]).any():
+        panels.append((line("W′ balance", x, (streams["balance_j"] / 1000).round(1), MODEL), "kJ"))
+    if estimate.course:
+        panels.append((line("Altitude", x, streams["altitude_m"], OXYGEN), "m"))
+    if estimate.fit:
+        heart = [
+            band("80% band", x, streams["low_bpm"], streams["high_bpm"], HEART),
+            line("Expected heart rate", x, streams["heart_rate_bpm"], HEART),
+        ]
+        shown_bpm = np.r_[streams["low_bpm"], streams["high_bpm"]]
+        drawn = with_zones(
+            stacked(heart, x_title, "bpm", panels, SHARE), estimate.profile.hr_zones, shown_bpm, estimate.plan.hr_zone
+        )
+    else:
+        (first, unit), *panels = panels
+        drawn = stacked([first], x_title, unit, panels)
+    if estimate.course:
+        drawn["layout"][f"yaxis{len(panels) + 1}"] |= {"rangemode": "normal", "zeroline": False}
+    return drawn

@@ -1,0 +1,84 @@
+import gzip
+import io
+import re
+
+import numpy as np
+import pytest
+
+from athletes.recordings.readers import read_rides
+from athletes.recordings.routes import read_route, route_of
+from athletes.recordings.samples import NotAnActivityError, UnreadableError
+from tests.support import files
+
+GPX, ROUTE = files.gpx_course(), files.gpx_course(tags=("rte", "rtept"))
+POINT = "<Trackpoint><AltitudeMeters>{2}</AltitudeMeters><DistanceMeters>{0}</DistanceMeters></Trackpoint>"
+TRACK = "".join(POINT.format(*point) for point in files.course_points())
+TCX = f"<TrainingCenterDatabase><Courses><Course><Track>{TRACK}</Track></Course></Courses></TrainingCenterDatabase>"
+
+
+def read(content):
+    return read_route(io.BytesIO(content))
+
+
+def inner(gpx):
+    return re.sub(rb"</?gpx[^>]*>", b"", gpx)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        pytest.param(GPX, id="track"),
+        pytest.param(ROUTE, id="route"),
+        pytest.param(gzip.compress(GPX), id="gzipped"),
+        pytest.param(files.fit_course(), id="FIT"),
+        pytest.param(TCX.encode(), id="TCX"),
+        pytest.param(b"<gpx>" + inner(ROUTE) + inner(GPX) + b"</gpx>", id="both"),
+        pytest.param(re.sub(rb"(<ele>280.0</ele></trkpt>)", rb"\1</trkseg><trkseg>", GPX), id="segments"),
+        pytest.param(
+            re.sub(rb"(<trkpt[^>]*><ele>280.0</ele></trkpt>)", rb"\1</trkseg></trk><trk><trkseg>\1", GPX), id="tracks"
+        ),
+        pytest.param(GPX.replace(b"<ele>190.0</ele>", b"").replace(b"<ele>130.0", b"<ele>-32768"), id="holes"),
+    ],
+)
+def test_every_form_of_a_course_gives_the_same_road(content):
+    route, (distance_m, _, altitude_m) = read(content), np.array(list(files.course_points())).T
+    assert route.distance_m[-1] == pytest.approx(10_000, abs=1)
+    np.testing.assert_allclose(np.interp(distance_m, route.distance_m, route.altitude_m), altitude_m, atol=0.2)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "empty"),
+        (b"a letter", "not FIT, TCX or GPX"),
+        (re.sub(rb"<ele>.*?</ele>", b"", GPX), "no altitude"),
+        (GPX[:5000], "cut off"),
+        (files.fit_course()[:500], "cut off"),
+        (gzip.compress(GPX)[:-200], "cut off"),
+        (files.zipped({"a.gpx": GPX}), "Unpack it"),
+        (b"<gpx>" + 2 * inner(GPX) + b"</gpx>", "2 tracks that do not join up"),
+        (b'<gpx><wpt lat="1" lon="1"/></gpx>', "no road"),
+        (files.steady((60, 200, 140)), "no road"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_file_without_one_whole_road_is_refused_with_its_cause(content, cause):
+    with pytest.raises(UnreadableError, match=cause):
+        read(content)
+
+
+def test_a_distance_counter_that_resets_still_gives_the_whole_road():
+    route = route_of("", [{"distance_m": np.tile(np.arange(0, 5000.0, 5), 2), "altitude_m": np.arange(2000.0) / 10}])
+    assert route.distance_m[-1] == pytest.approx(10_000, rel=0.01)
+
+
+def test_a_timed_route_is_still_no_ride():
+    with pytest.raises(NotAnActivityError, match="planned route"):
+        read_rides(ROUTE.replace(b"<ele>", b"<time>2025-01-01T10:00:00Z</time><ele>"))
+
+
+def test_real_courses(shared_data):
+    fit, tcx = ((shared_data / "devices" / name).read_bytes() for name in ("garmin-course.fit", "course-only.tcx"))
+    assert read(fit).title
+    assert read(fit).distance_m[-1] == pytest.approx(317, abs=1)
+    assert read(tcx).distance_m[-1] == pytest.approx(400, abs=1)
