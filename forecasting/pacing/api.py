@@ -148,7 +148,7 @@ class SplitSerializer(serializers.Serializer):
     power_w = Figure("As planned")
     mean_power_w = Figure("Less where the rider coasts at top speed")
     work_kj = Figure()
-    lowest_balance_j = Figure("Of W′")
+    balance_j = Figure("Of W′, at the end of the split")
     heart_rate_bpm = Figure("At the end of the split")
     low_bpm = Figure("Its 80% band")
     high_bpm = Figure()

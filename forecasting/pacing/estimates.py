@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import cached_property
-from itertools import pairwise
 from math import ceil
 from typing import Any
 
@@ -91,8 +90,8 @@ class Estimate(Expectation):
     def splits(self) -> list[dict[str, Any]]:
         edges_s = self.schedule.split_edges_s
         edges_m, altitude_m = self._place_m(edges_s)
-        ends = np.ceil(edges_s).astype(int)
-        low_bpm, heart_bpm, high_bpm = (np.interp(ends[1:] - 1, self.seconds, bpm) for bpm in self.heart_bpm)
+        last_s = np.ceil(edges_s[1:]).astype(int) - 1
+        low_bpm, heart_bpm, high_bpm = (np.interp(last_s, self.seconds, bpm) for bpm in self.heart_bpm)
         columns = {
             "start_s": edges_s[:-1].round().astype(int),
             "duration_s": np.diff(edges_s.round()).astype(int),
@@ -103,7 +102,7 @@ class Estimate(Expectation):
             "power_w": self.schedule.planned_w,
             "mean_power_w": np.diff(self.schedule.work_j(edges_s)) / np.diff(edges_s),
             "work_kj": np.diff(self.schedule.work_j(edges_s)) / 1000,
-            "lowest_balance_j": np.array([self.balance_j[min(a, b - 1) : b].min() for a, b in pairwise(ends)]),
+            "balance_j": self.balance_j[last_s],
             "heart_rate_bpm": heart_bpm,
             "low_bpm": low_bpm,
             "high_bpm": high_bpm,

@@ -7,6 +7,8 @@ from frontend.charts.parts import HEART, MODEL, OXYGEN, POWER, Figure, band, lin
 from frontend.charts.zones import with_zones
 
 SHARE = 0.19
+# The axis leaves out the rise from rest, which would take most of its height.
+RISING_S = 90
 
 
 def plan_figure(estimate: Estimate) -> Figure:
@@ -23,7 +25,8 @@ def plan_figure(estimate: Estimate) -> Figure:
             band("80% band", x, streams["low_bpm"], streams["high_bpm"], HEART),
             line("Expected heart rate", x, streams["heart_rate_bpm"], HEART),
         ]
-        shown_bpm = np.r_[streams["low_bpm"], streams["high_bpm"]]
+        settled = streams["time_s"] >= min(RISING_S, streams["time_s"][-1] / 4)
+        shown_bpm = np.r_[streams["low_bpm"][settled], streams["high_bpm"][settled]]
         drawn = with_zones(
             stacked(heart, x_title, "bpm", panels, SHARE), estimate.profile.hr_zones, shown_bpm, estimate.plan.hr_zone
         )

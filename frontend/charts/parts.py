@@ -30,7 +30,7 @@ def stacked(
     axes: dict[str, Any] = {"yaxis": {"domain": [share * len(lower), 1]}}
     for number, (trace, unit) in enumerate(lower, 2):
         bottom = share * (len(lower) + 1 - number)
-        scale = {"rangemode": "tozero", "zeroline": True, "title": {"text": unit}}
+        scale = {"rangemode": "tozero", "zeroline": True, "nticks": 4, "title": {"text": unit}}
         axes[f"yaxis{number}"] = {"domain": [bottom, bottom + 0.85 * share]} | scale
         axes["xaxis"], traces = {"anchor": f"y{number}"}, [*traces, trace | {"yaxis": f"y{number}"}]
     return figure(traces, x_title, y_title, **axes)

@@ -25,7 +25,7 @@ def with_zones(figure: Figure, zones: Zones, shown_bpm: Floats, target: int | No
         | {
             "label": {
                 "text": f"Z{name.split()[0]}",
-                "textposition": "middle left",
+                "textposition": "middle right",
                 "font": {"size": 10, "color": POWER},
             }
         }

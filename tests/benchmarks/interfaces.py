@@ -12,11 +12,13 @@ from itertools import cycle
 
 import numpy as np
 import orjson
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from athletes.recordings.samples import RIDE_CHANNELS
 from frontend.charts.athlete import ATHLETE_CHARTS
 from frontend.charts.drift import DRIFT_CHARTS
+from frontend.charts.forecast import REPLAY_CHARTS
 from frontend.charts.recordings import RIDE_CHARTS
 from frontend.charts.training import TRAINING_CHARTS
 from physiology.models import DriftDay, LearntDay, RideDrift
@@ -38,7 +40,7 @@ def elapsed_ms(work):
 
 
 def median_ms(request):
-    assert request().status_code == 200
+    assert request().status_code in (200, 201)
     return statistics.median(elapsed_ms(request) for _ in range(9))
 
 
@@ -94,6 +96,18 @@ def measure(scale):
     calls += [f"rides/{ride}/drift/", f"rides/{ride}/drift/?model=formula", f"athletes/{athlete}/drift/?format=csv"]
     calls += [f"rides/{ride}/laps/", f"uploads/{upload}/files/"]
     calls += [f"{path}/?format=csv" for path in (f"athletes/{athlete}/rides", f"rides/{ride}/streams")]
+    pages += [f"rides/{ride}/replay/", *(f"rides/{ride}/replay/{name}/?minute=9999" for name in REPLAY_CHARTS)]
+    new_plan = {"ride_id": ride, "weight_kg": 70, "hr_zone": 3}
+    plan = f"pacing-plans/{api.create(plans := f'athletes/{athlete}/pacing-plans/', **new_plan)['id']}/"
+    pages += [f"athletes/{athlete}/pacing/", f"athletes/{athlete}/courses/new/", plan, f"{plan}card/", f"{plan}chart/"]
+    calls += [plans, *(f"{plan}{name}/" for name in ("estimate", "splits", "streams", "zwo"))]
+    times_ms["POST a plan for a zone on a ride's road"] = median_ms(lambda: api.post(f"/api/v1/{plans}", new_plan))
+    gpx = files.gpx_course({km * 1000: 200 * (km % 20 == 0) for km in range(0, 60 * scale + 1, 10)}, every_m=20)
+    times_ms["POST a plan from a GPX with a point every 20 m"] = median_ms(
+        lambda: api.post(
+            f"/api/v1/{plans}", {"file": SimpleUploadedFile("a", gpx), "weight_kg": 70}, format="multipart"
+        )
+    )
     streams = api.read(f"rides/{ride}/streams/")
     columns = {name: streams[name] for name in ("time_s", *RIDE_CHANNELS) if name in streams}
     api.call("post", f"athletes/{athlete}/live-drift/", {"ride": columns}, status=200)
@@ -104,6 +118,13 @@ def measure(scale):
     for name in ("forecast", "gas-exchange", "live-drift"):
         post = partial(api.post, f"/api/v1/athletes/{athlete}/{name}/", body, content_type="application/json")
         times_ms[f"POST /api/v1/athletes/ID/{name}/"] = median_ms(post)
+    course = {name: streams[name][::2] for name in ("distance_m", "altitude_m")}
+    course["distance_m"] = [distance_m + streams["distance_m"][-1] for distance_m in course["distance_m"]]
+    asked = {"ride": columns, "course": course, "plan": {"duration_s": [600], "power_w": [200]}, "hr_zone": 3}
+    post = partial(
+        api.post, f"/api/v1/athletes/{athlete}/forecast/", orjson.dumps(asked), content_type="application/json"
+    )
+    times_ms["POST a forecast with a course, a plan and a zone"] = median_ms(post)
     switches = cycle([False, True])
     times_ms["PATCH /api/v1/rides/ID/, switching power"] = median_ms(
         lambda: api.patch(f"/api/v1/rides/{ride}/", {"use_power": next(switches)})

@@ -49,7 +49,7 @@ def test_a_workout_gives_work_and_balance_before_there_is_a_model_of_heart_rate(
     plan = api.create(plans(rider), intervals=INTERVALS)
     estimate, splits = part(api, plan, "estimate"), part(api, plan, "splits")["results"]
     assert (estimate["duration_s"], estimate["work_kj"], estimate["distance_m"]) == (1440, 264, None)
-    assert [split["lowest_balance_j"] for split in splits[:2]] == [20_000, 8000]
+    assert [round(split["balance_j"]) for split in splits[:3]] == [20_000, 8000, 17_332]
     assert estimate["lowest_balance_j"] == pytest.approx(17_332 - 12_000, abs=1)
     assert (estimate["mean_hr_bpm"], splits[0]["heart_rate_bpm"]) == (None, None)
     assert "Needs 5 more hours" in estimate["message"]

@@ -115,6 +115,32 @@ def test_a_new_coach_gets_from_sign_in_to_all_four_results(server, page):
     expect(page.get_by_text("8 of 10")).to_be_visible()
 
     rest(page)
+    ride = page.url
+    page.get_by_role("link", name="Replay").click()
+    expect(page.locator(".js-plotly-plot")).to_have_count(2)
+    page.get_by_label("Minute of the ride").fill("12")
+    expect(page.get_by_text("minutes from minute 12")).to_be_visible()
+    expect(page.locator("#moment").get_by_text("Z3")).to_be_visible()
+
+    page.goto(ride)
+    page.get_by_role("link", name="Plan this course").click()
+    page.get_by_label("Name").fill(MARKUP)
+    page.get_by_label("Rider (kg)").fill("70")
+    page.get_by_label("Stay in a heart-rate zone").select_option("3")
+    page.get_by_role("button", name="Make the plan").click()
+    expect(page.get_by_text("in zone 3")).to_be_visible()
+    expect(page.locator(".js-plotly-plot")).to_have_count(1)
+    page.get_by_label("Watts", exact=True).first.fill("333")
+    page.get_by_role("button", name="Save and calculate").click()
+    expect(page.locator("input[value='333']")).to_be_visible()
+    expect(page.locator(".js-plotly-plot")).to_have_count(1)
+    page.get_by_role("button", name="Race card").click()
+    expect(page.get_by_role("cell", name="333", exact=True)).to_be_visible()
+    expect(page.locator(".js-plotly-plot")).to_have_count(1)
+    assert page.evaluate("[document.documentElement.scrollWidth, window.injected]") == [390, None]
+    assert page.pdf(format="A4").count(b"/Type /Page\n") == 1
+
+    page.goto(ride)
     page.get_by_role("link", name="earlier days").click()
     expect(page.locator(".js-plotly-plot")).to_have_count(2)
     page.get_by_role("link", name="Zones and calculator").click()
