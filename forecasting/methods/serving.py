@@ -7,7 +7,7 @@ import numpy as np
 from athletes.recordings.samples import Floats, Integers, Samples
 from forecasting.methods.network import Forecaster
 from forecasting.methods.road import Road
-from forecasting.methods.steps import HORIZONS_S, recorded_steps, step_seconds, steps, without_plan
+from forecasting.methods.steps import HORIZONS_S, STEP_S, recorded_steps, step_seconds, steps, without_plan
 
 # A heart rate older than this is nothing to forecast from.
 STALE_AFTER_S = 120
@@ -42,11 +42,12 @@ def replayed_outlook(network: Forecaster, samples: Samples, sport: str, row: int
 
 
 def replay_bpm(
-    network: Forecaster, samples: Samples, sport: str, horizon_s: int, *, planned: bool
+    network: Forecaster, samples: Samples, sport: str, horizon_s: int, *, planned: bool, every_s: int = STEP_S
 ) -> tuple[Integers, Floats]:
     """Samples by their index, and what was forecast for each `horizon_s` earlier."""
-    ride, made_s = recorded_steps(samples, sport), step_seconds(samples)
-    forecasts = network.forecast_bpm(ride if planned else without_plan(ride))[:, HORIZONS_S.index(horizon_s)]
+    ride, asked = recorded_steps(samples, sport), slice(None, None, every_s // STEP_S)
+    made_s = step_seconds(samples)[asked]
+    forecasts = network.forecast_bpm(ride if planned else without_plan(ride), asked)[:, HORIZONS_S.index(horizon_s)]
     heart_bpm = np.append(samples.on_timeline("heart_rate_bpm"), np.full(horizon_s, np.nan))
     shown = ~np.isnan(heart_bpm[made_s] + heart_bpm[made_s + horizon_s])
     return np.searchsorted(samples.timeline_index, made_s[shown] + horizon_s), forecasts[shown]

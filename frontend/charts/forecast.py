@@ -26,7 +26,9 @@ class Replay(NamedTuple):
 def along_figure(ride: Ride, replay: Replay) -> Figure:
     samples, network = ride.samples(), served(ride.athlete, ride.sport).network
     timeline = Timeline(samples, finest_step_s=STEP_S)
-    rows, forecasts_bpm = replay_bpm(network, samples, ride.sport, replay.horizon_s, planned=replay.planned)
+    rows, forecasts_bpm = replay_bpm(
+        network, samples, ride.sport, replay.horizon_s, planned=replay.planned, every_s=timeline.step_s
+    )
     low, middle, high = (timeline.thin(values, rows) for values in forecasts_bpm.T)
     traces = [
         band("80% band", timeline.minutes, low, high, MODEL),
