@@ -61,6 +61,8 @@ class ForecastSerializer(serializers.Serializer):
     heart_rate_bpm = Numbers()
     low_bpm = Numbers(help_text="The 80% band")
     high_bpm = Numbers()
+    uses_course = serializers.BooleanField(help_text="It needs the ride's distance, and must reach beyond it")
+    uses_plan = serializers.BooleanField(help_text="It needs the ride's power")
     target = TargetSerializer(allow_null=True, help_text="Null without a target zone, or without a forecast")
 
 
@@ -78,7 +80,7 @@ class Forecast(AthleteView):
         low, middle, high = ahead.forecast_bpm.T
         forecast = {"model": name, "horizon_s": HORIZONS_S, "heart_rate_bpm": middle, "low_bpm": low, "high_bpm": high}
         target = None if body.get("hr_zone") is None else self._target(ahead, body["sport"], body["hr_zone"])
-        return Response(ForecastSerializer(forecast | {"target": target}).data)
+        return Response(ForecastSerializer(forecast | ahead._asdict() | {"target": target}).data)
 
     def _target(self, ahead: Outlook, sport: str, number: int) -> dict[str, Any] | None:
         zones = zones_with(profile_on(self.athlete, self.athlete.local_date(), sport), number)

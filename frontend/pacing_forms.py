@@ -13,7 +13,12 @@ from frontend.templatetags.pulseline import clock, km, named_ranges
 
 OFFERED = 50
 CLOCK = re.compile(r"(?:(\d{1,2}):)?(\d{1,4}):([0-5]\d)")
-AMOUNTS = re.compile(r"(?:(\d{1,2}) ?h ?)?(?:(\d{1,4}(?:[.,]\d+)?) ?(?:min|m|'|$) ?)?(?:(\d{1,5}) ?(?:sec|s))?")
+# Two decimals are left out, since 1.30 may mean a minute and a half.
+AMOUNTS = re.compile(
+    r"(?:(\d{1,2}(?:[.,]\d)?) ?h(?:ours?|rs?)? ?)?"
+    r"(?:(\d{1,4}(?:[.,]\d)?) ?(?:m(?:in(?:ute)?s?)?|['’]|$) ?)?"
+    r"(?:(\d{1,5}) ?(?:s(?:ec(?:ond)?s?)?|\"|$))?"
+)
 
 
 class WattsField(forms.FloatField):
@@ -56,13 +61,18 @@ class StartField(forms.FloatField):
 
 
 class RowForm(forms.Form):
-    """Emptying both of `NEEDED` removes the row."""
+    """An empty row is left out. Any other needs both of `NEEDED`."""
 
     NEEDED: tuple[str, str]
 
     def clean(self) -> None:
-        if not self.errors and len(missing := [name for name in self.NEEDED if self.cleaned_data[name] is None]) == 1:
-            self.add_error(missing[0], "Fill this in, or empty the row to remove it.")
+        if not self.errors and any(self.cleaned_data[name] is not None for name in self.NEEDED):
+            self.require(*self.NEEDED)
+
+    def require(self, *names: str) -> None:
+        for name in names:
+            if name not in self.errors and self.cleaned_data[name] is None:
+                self.add_error(name, "Fill this in, or empty the row to remove it.")
 
 
 class SectionForm(RowForm):
@@ -81,6 +91,8 @@ class IntervalForm(RowForm):
 
     def clean(self) -> None:
         super().clean()
+        if self.cleaned_data.get("rest_s") or self.cleaned_data.get("rest_w"):
+            self.require(*self.NEEDED, "rest_s")
         if self.cleaned_data.get("duration_s") == 0:
             self.add_error("duration_s", "Give at least a second.")
         for name, default in {"repeats": 1, "rest_s": 0, "rest_w": 0}.items():

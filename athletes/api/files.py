@@ -15,6 +15,7 @@ from athletes.api.base import HasRows, LocalTime, RowList, RowReadDelete, RowVie
 from athletes.models import FileResult, LabTest, Outcome, Ride, Source, Upload
 from athletes.uploads import create_upload
 from pulseline.api.export import JSON_OR_CSV
+from pulseline.api.views import Download
 from pulseline.jobs.models import Status
 
 
@@ -93,7 +94,7 @@ class FileResultList(mixins.ListModelMixin, RowView):
         return self.list(request)
 
 
-class Original(RowView):
+class Original(Download, RowView):
     def recorded(self) -> Source | LabTest:
         return self.row
 

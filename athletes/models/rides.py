@@ -12,7 +12,7 @@ from athletes.models.athlete import AthleteRow
 from athletes.models.uploads import Upload
 from athletes.models.validators import between, sport_name, validate_start
 from athletes.recordings.cleaning import MAX_RECORDED_S
-from athletes.recordings.columnar import load_samples
+from athletes.recordings.columnar import StoredSamples, load_samples
 from athletes.recordings.samples import RIDE_CHANNELS, Samples
 from pulseline import files
 from pulseline.teams.scoping import TeamModel
@@ -113,9 +113,12 @@ class Ride(AthleteRow):
     def warnings(self) -> list[str]:
         return self.notes + [FUTURE_WARNING] * (self.start_time > timezone.now() + timedelta(days=1))
 
-    def samples(self) -> Samples:
+    def stored_samples(self) -> StoredSamples:
         off = {"heart_rate_bpm": not self.use_heart_rate, "power_w": not self.use_power}
-        return load_samples(files.read(self.samples_name)).without(*filter(off.get, off))
+        return StoredSamples(files.read(self.samples_name), list(filter(off.get, off)))
+
+    def samples(self) -> Samples:
+        return self.stored_samples().load()
 
 
 class Source(Recorded):

@@ -1,5 +1,7 @@
 """The stored form of clean samples: one Parquet file that names its format version."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -25,3 +27,13 @@ def load_samples(content: bytes) -> Samples:
         raise ValueError("These samples were stored by another version of Pulseline.")
     channels = {name: table[name].to_numpy().astype(np.float64) for name in table.column_names[1:]}
     return Samples(table["time_s"].to_numpy(), channels)
+
+
+class StoredSamples(NamedTuple):
+    """Still packed, and so cheap to hand to another process."""
+
+    content: bytes
+    switched_off: list[str]
+
+    def load(self) -> Samples:
+        return load_samples(self.content).without(*self.switched_off)

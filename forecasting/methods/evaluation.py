@@ -19,6 +19,8 @@ from forecasting.methods.scoring import SCORED_STEPS, Exam, Outcomes, exams
 from forecasting.methods.steps import HORIZONS_S, recorded_steps, step_seconds
 from forecasting.methods.zones import HeartZones
 
+SHORTEST_SCORED_S = 240
+
 
 class TooFewRidesError(ValueError):
     pass
@@ -51,6 +53,7 @@ class Evaluation:
 
     def __post_init__(self) -> None:
         self._steps = learnable_steps(self.learnt[-latest_count([len(ride.samples) for ride in self.learnt[::-1]]) :])
+        self.later = [ride for ride in self.later if len(ride.samples) >= SHORTEST_SCORED_S]
         if len(self._steps) < MIN_RIDES or not self.later:
             raise TooFewRidesError(f"needs {MIN_RIDES} rides with heart rate to learn from, and one to score")
         later = [recorded_steps(ride.samples, ride.sport) for ride in self.later]

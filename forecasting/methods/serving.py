@@ -1,5 +1,6 @@
 """Forecasts for a ride in progress, and their replay along a finished one."""
 
+from bisect import bisect_left
 from typing import NamedTuple
 
 import numpy as np
@@ -7,10 +8,20 @@ import numpy as np
 from athletes.recordings.samples import Floats, Integers, Samples
 from forecasting.methods.network import Forecaster
 from forecasting.methods.road import Road
-from forecasting.methods.steps import HORIZONS_S, STEP_S, recorded_steps, step_seconds, steps, without_plan
+from forecasting.methods.steps import (
+    HORIZONS_S,
+    NO_PLAN,
+    STEP_S,
+    columns,
+    recorded_steps,
+    step_seconds,
+    steps,
+    without_plan,
+)
 
 # A heart rate older than this is nothing to forecast from.
 STALE_AFTER_S = 120
+RECENT_S = 600
 
 
 class Outlook(NamedTuple):
@@ -19,6 +30,8 @@ class Outlook(NamedTuple):
     current_bpm: float
     # As (horizon, low/middle/high)
     forecast_bpm: Floats
+    uses_course: bool = False
+    uses_plan: bool = False
 
 
 def plan_per_second(duration_s: Floats, power_w: Floats) -> Floats:
@@ -30,15 +43,27 @@ def outlook(network: Forecaster, samples: Samples, sport: str, road: Road | None
     """From the last sample."""
     if np.isnan(samples["heart_rate_bpm"][samples.time_s >= samples.time_s[-1] - STALE_AFTER_S]).all():
         return Outlook(np.nan, np.full((len(HORIZONS_S), 3), np.nan))
-    ride = steps(samples, sport, road, plan_w)
-    return Outlook(float(ride[-1, 0]), network.forecast_bpm(ride, slice(-1, None))[0])
+    ride = steps(samples, sport, road, _usable(plan_w, samples["power_w"]))
+    uses_course, uses_plan = (bool(np.isfinite(ride[-1, columns(group).start])) for group in ("road", "plan"))
+    return Outlook(float(ride[-1, 0]), network.forecast_bpm(ride, slice(-1, None))[0], uses_course, uses_plan)
+
+
+def _usable(plan_w: Floats, ridden_w: Floats) -> Floats:
+    """Watts say little until the ride has shown what they cost today.
+
+    A plan that ends between two horizons goes on to the next at the ride's recent power, or it would not count there.
+    """
+    if not (len(plan_w) and (ridden_w > 0).any()):
+        return NO_PLAN
+    until_s = HORIZONS_S[bisect_left(HORIZONS_S, len(plan_w))]
+    return np.pad(plan_w, (0, until_s - len(plan_w)), constant_values=ridden_w[~np.isnan(ridden_w)][-RECENT_S:].mean())
 
 
 def replayed_outlook(network: Forecaster, samples: Samples, sport: str, row: int, *, planned: bool) -> Outlook:
     """From this sample of a finished ride, knowing its road and, if `planned`, the power that followed."""
     power_w = samples.on_timeline("power_w", paused=0)[samples.timeline_index[row] + 1 :][: max(HORIZONS_S)]
     road = Road.through(samples["distance_m"], samples["altitude_m"])
-    return outlook(network, samples.part(slice(row + 1)), sport, road, power_w if planned else power_w[:0])
+    return outlook(network, samples.part(slice(row + 1)), sport, road, power_w if planned else NO_PLAN)
 
 
 def replay_bpm(

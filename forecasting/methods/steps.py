@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from athletes.recordings.columnar import StoredSamples
 from athletes.recordings.samples import Floats, Integers, Samples
 from athletes.recordings.signals import held, lagged, recent_means
 from forecasting.methods.road import AHEAD_WIDTH, STEEPEST_PCT, Road, ahead, slowness, steepness
@@ -51,6 +52,10 @@ def step_seconds(samples: Samples) -> Integers:
 def recorded_steps(samples: Samples, sport: str) -> Steps:
     """A finished ride, whose own road and power serve as the course and the plan."""
     return steps(samples, sport, Road.through(samples["distance_m"], samples["altitude_m"]), NO_PLAN)
+
+
+def stored_steps(sport: str, stored: StoredSamples) -> Steps:
+    return recorded_steps(stored.load(), sport)
 
 
 def steps(samples: Samples, sport: str, road: Road | None, plan_w: Floats) -> Steps:

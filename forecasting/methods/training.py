@@ -12,7 +12,7 @@ from athletes.recordings.samples import Floats, Integers
 from forecasting.methods.crops import LEARNT_STEPS, Crops
 from forecasting.methods.network import HEADS, QUANTILES, Forecaster, Heads, change_bpm
 from forecasting.methods.steps import STEP_S, Steps
-from physiology.methods.networks import optimise
+from physiology.methods.networks import optimise, optimise_apart
 
 PERSONAL_CROPS = 2000
 HALF_LIFE_S = 60 * 3600
@@ -76,13 +76,13 @@ def fine_tuned(start: Heads, athletes: Sequence[Examples], learnt_rides: Integer
     usable_rows = torch.from_numpy(usable).to(device)[..., None, None]
     first_rows = rows * torch.arange(len(athletes), device=device)[:, None, None, None]
     uniform = np.random.default_rng(recipe.seed).random((recipe.steps, HEADS, recipe.batch))
-    heads, draws = start.repeated(usable.size), iter(torch.from_numpy(uniform).to(device))
+    heads = start.repeated(usable.size)
 
-    def loss() -> Tensor:
-        batch = (first_rows + (next(draws) * usable_rows).long()).flatten(0, 2)
+    def loss(draw: Tensor) -> Tensor:
+        batch = (first_rows + (draw * usable_rows).long()).flatten(0, 2)
         return _pinball_loss(heads(features[batch]), actual_bpm[batch])
 
-    optimise(heads, loss, recipe.steps, recipe.learning_rate, clipped=False)
+    optimise_apart(heads, loss, torch.from_numpy(uniform).to(device), recipe.learning_rate)
     groups = map(heads.group, range(usable.size))
     return [[next(groups) for _ in own] for own in usable]
 

@@ -12,6 +12,8 @@ from forecasting.methods.steps import HEADLINE_HORIZON_S, HORIZONS_S
 
 # An effort from 1 to 10, by heart rate as a share of the threshold
 EFFORTS = {0.6: 1, 0.76: 3, 0.89: 5, 1.0: 7, 1.1: 10}
+# How far the cue may stray from the zone's effort. A low heart rate, as after a stop, is no reason to sprint.
+MOST_LESS, MOST_MORE = 2, 1
 # The first zone is aimed at this far below its top, since nobody rides near their resting heart rate.
 EASY_MARGIN_BPM = 10
 
@@ -35,10 +37,11 @@ class Target:
         return (heart_bpm >= self.low_bpm) & (heart_bpm < self.high_bpm)
 
     def guidance(self, outlook: Outlook, threshold_bpm: float) -> Guidance:
-        """The cue is the zone's own effort, lowered by as much as the forecast overshoots its middle, or raised."""
+        """The cue is the zone's own effort, leaning against the forecast's distance from the zone's middle."""
         middle_bpm, seconds = outlook.forecast_bpm[:, 1], np.arange(max(HORIZONS_S) + 1)
-        wanted_bpm = 2 * self.aim_bpm - middle_bpm[HORIZONS_S.index(HEADLINE_HORIZON_S)]
-        effort = round(float(np.interp(wanted_bpm / threshold_bpm, list(EFFORTS), list(EFFORTS.values()))))
+        wanted_bpm = np.array([self.aim_bpm, 2 * self.aim_bpm - middle_bpm[HORIZONS_S.index(HEADLINE_HORIZON_S)]])
+        own, wanted = np.interp(wanted_bpm / threshold_bpm, list(EFFORTS), list(EFFORTS.values()))
+        effort = round(float(np.clip(wanted, own - MOST_LESS, own + MOST_MORE)))
         heart_bpm = np.interp(seconds, (0, *HORIZONS_S), (outlook.current_bpm, *middle_bpm))
         if not len(outside := np.flatnonzero(~self.holds(heart_bpm))):
             return Guidance(None, None, effort)

@@ -13,14 +13,17 @@ from athletes.access import get_row
 from athletes.api.base import ComputedList, HasRows, RowDetail, RowList, RowView
 from athletes.api.columns import Numbers
 from athletes.models import Ride
+from athletes.profiles import profile_on
 from forecasting.methods.pacing import LONGEST_S
 from forecasting.models import HIGHEST_W, MAX_ROWS, PacingPlan
 from forecasting.pacing import plans
 from forecasting.pacing.estimates import Estimate
 from forecasting.pacing.zwo import zwo_file
+from forecasting.zones import zones_with
 from physiology.drift.api import Figure
 from pulseline.api.export import JSON_OR_CSV
 from pulseline.api.formats import JsonParser
+from pulseline.api.views import Download
 
 ON_A_COURSE = "Null in a workout"
 
@@ -97,7 +100,10 @@ class PlanList(Plans, RowList):
 
 
 class PlanDetail(Plans, RowDetail):
-    pass
+    def perform_update(self, serializer: serializers.BaseSerializer) -> None:
+        if hr_zone := serializer.validated_data.get("hr_zone"):
+            zones_with(profile_on(self.athlete, self.athlete.local_date()), hr_zone)
+        super().perform_update(serializer)
 
 
 class ZoneChoice(serializers.Serializer):
@@ -182,7 +188,7 @@ class PlanStreams(Plans, RowView):
         return Response(PlanStreamsSerializer(Estimate(self.row).streams()).data)
 
 
-class PlanZwo(Plans, RowView):
+class PlanZwo(Plans, Download, RowView):
     @extend_schema(responses={(200, "application/xml"): bytes})
     def get(self, request: Request, pk: int) -> HttpResponse:
         disposition = content_disposition_header(True, f"{slugify(self.row.name) or 'plan'}.zwo")

@@ -43,12 +43,15 @@ def create_plan(
     plan = PacingPlan(athlete=athlete, **values)
     title, course = _titled_course(file, ride, copied)
     plan.name = plan.name or printable(title)[:100] or "Course"
-    if course and duration_s:
-        raise ValidationError({"duration_s": "A course’s duration follows from the watts."})
+    has_rows = bool(values.keys() & {"sections", "intervals"})
+    if duration_s and (course or has_rows):
+        raise ValidationError({"duration_s": "The duration follows from the course or the intervals."})
+    if has_rows and power_w is not None:
+        raise ValidationError({"power_w": "Give either one power, or the sections or intervals."})
     if course:
         plan.set_course(course)
-        plan.weight_kg = plan.weight_kg or profile.weight_kg
-    if not (plan.sections or plan.intervals):
+        plan.weight_kg = profile.weight_kg if plan.weight_kg is None else plan.weight_kg
+    if not has_rows:
         even_w = round(ENDURANCE_SHARE * (profile.ftp_w or ASSUMED_FTP_W)) if power_w is None else power_w
         if course:
             plan.sections = [pacing.Section(start_m=at_m, power_w=even_w) for at_m in course.section_starts_m()]

@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from itertools import pairwise
 from typing import Any
@@ -94,6 +94,11 @@ def signed_bpm(value: Any) -> str:
 @register.filter
 def slope(gradient_pct: float) -> str:
     return f"{gradient_pct:+z.1f}%".replace("-", "−")
+
+
+@register.filter
+def is_coasted(split: Mapping[str, float]) -> bool:
+    return split["mean_power_w"] < 0.9 * split["power_w"]
 
 
 @register.filter

@@ -38,6 +38,8 @@ def inner(gpx):
             re.sub(rb"(<trkpt[^>]*><ele>280.0</ele></trkpt>)", rb"\1</trkseg></trk><trk><trkseg>\1", GPX), id="tracks"
         ),
         pytest.param(GPX.replace(b"<ele>190.0</ele>", b"").replace(b"<ele>130.0", b"<ele>-32768"), id="holes"),
+        pytest.param(GPX.replace(b"<ele>100.0", b"<ele>0", 3), id="zeros for no altitude"),
+        pytest.param(GPX.replace(b'lon="8"><ele>130.0', b'lon="8.5"><ele>130.0'), id="a stray point"),
     ],
 )
 def test_every_form_of_a_course_gives_the_same_road(content):
@@ -52,6 +54,10 @@ def test_every_form_of_a_course_gives_the_same_road(content):
         (b"", "empty"),
         (b"a letter", "not FIT, TCX or GPX"),
         (re.sub(rb"<ele>.*?</ele>", b"", GPX), "no altitude"),
+        (re.sub(rb"<ele>.*?</ele>", b"<ele>0</ele>", GPX), "no altitude"),
+        (re.sub(rb"<ele>(?!100).*?</ele>", b"", GPX), "no altitude for 6.0 km"),
+        (GPX.replace(b'lon="8"', b'lon="8.5"', 50), "jumps by 36 km"),
+        (ROUTE.replace(b"</rtept>", b'<g:rpt xmlns:g="urn:g" lat="1" lon="1"/></rtept>'), "as a track"),
         (GPX[:5000], "cut off"),
         (files.fit_course()[:500], "cut off"),
         (gzip.compress(GPX)[:-200], "cut off"),
@@ -70,6 +76,17 @@ def test_a_file_without_one_whole_road_is_refused_with_its_cause(content, cause)
 def test_a_distance_counter_that_resets_still_gives_the_whole_road():
     route = route_of("", [{"distance_m": np.tile(np.arange(0, 5000.0, 5), 2), "altitude_m": np.arange(2000.0) / 10}])
     assert route.distance_m[-1] == pytest.approx(10_000, rel=0.01)
+
+
+def test_distances_that_lie_far_apart_or_in_records_of_their_own_count_in_full():
+    sparse = {"distance_m": np.array([0, 2e3, np.nan, 17e3, 30e3]), "altitude_m": np.array([5.0, 9, 9, 80, 5])}
+    assert route_of("", [sparse]).distance_m[-1] == 30_000
+    rows = np.arange(1000.0)
+    split = {
+        "distance_m": np.where(rows % 2, np.nan, 5 * rows),
+        "altitude_m": np.where(rows % 2, 50 + rows / 10, np.nan),
+    }
+    assert np.interp(2500, *route_of("", [split])[1:]) == pytest.approx(100)
 
 
 def test_a_timed_route_is_still_no_ride():

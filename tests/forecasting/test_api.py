@@ -43,6 +43,15 @@ def test_the_plan_and_the_road_move_the_forecast(api, athlete):
     assert at_120_s(up) > at_120_s(down) + 8
 
 
+def test_a_plan_counts_until_its_last_second_and_the_reply_says_what_was_used(api, athlete):
+    whole, short = (forecast(api, athlete, plan={"duration_s": [s], "power_w": [400]}) for s in (120, 119))
+    assert at_120_s(short) == pytest.approx(at_120_s(whole), abs=2)
+    assert (short["uses_plan"], short["uses_course"]) == (True, False)
+    given = {"plan": {"duration_s": [60], "power_w": [400]}, "course": {"distance_m": [0, 9e3], "altitude_m": [0, 50]}}
+    reply = forecast(api, athlete, ride=STEADY | {"power_w": [None] * 900, "distance_m": list(range(900))}, **given)
+    assert (reply["uses_plan"], reply["uses_course"]) == (False, True)
+
+
 def test_raw_sensor_data_is_cleaned_not_refused(api, athlete):
     ride = {"time_s": [0, 3, 3, 9, 10, 11], "heart_rate_bpm": [0, 140, None, 141, 255, None], "power_w": [9e9] * 6}
     assert at_120_s(forecast(api, athlete, ride=ride)) == pytest.approx(141, abs=25)
@@ -131,7 +140,9 @@ def waiting(api, athlete):
     return athletes
 
 
-def test_waiting_athletes_of_all_teams_train_together(batches, waiting):
+@pytest.mark.parametrize("many", [99, 3], ids=["read here", "read by other processes"])
+def test_waiting_athletes_of_all_teams_train_together(batches, waiting, monkeypatch, many):
+    monkeypatch.setattr("forecasting.fine_tuning.MANY_HISTORIES", many)
     run_jobs()
     assert batches == [3]
     assert len({forecast_models(*one)[0]["baseline_error_bpm"] for one in waiting}) == 3

@@ -60,6 +60,14 @@ def test_nothing_after_now_changes_a_forecast_not_even_how_fast_the_road_is_ridd
     assert abs(replayed(other, now + 60)[1] - replayed(RIDE, now + 60)[1]) > 10
 
 
+def test_raw_records_after_now_change_nothing_in_a_ride_that_is_recorded_every_few_seconds():
+    rows, now = np.r_[4 : len(RIDE) : 5], 904
+    raw = {name: values[rows] for name, values in RIDE.channels.items()}
+    raised = raw | {"heart_rate_bpm": raw["heart_rate_bpm"] + 15 * (rows > now)}
+    plain, other = (files.samples_of(rows - 4, **channels) for channels in (raw, raised))
+    np.testing.assert_allclose(replayed(other, now - 4), replayed(plain, now - 4), atol=0.01)
+
+
 @pytest.mark.parametrize("missing", ["power_w", "cadence_rpm", "altitude_m", "distance_m", "all of them"])
 def test_the_shipped_network_beats_persistence_without_a_sensor(missing):
     names = RIDE.channels.keys() - {"heart_rate_bpm"} if missing == "all of them" else [missing]
@@ -126,9 +134,10 @@ def test_calibration_shrinks_a_forecast_that_knows_nothing_and_widens_a_narrow_b
     [
         (130, 130, (None, None, 3)),
         (130, 150, (60, "above", 2)),
-        (130, 106, (51, "below", 6)),
+        (130, 106, (51, "below", 4)),
         (145, 130, (0, "above", 3)),
         (120, 120, (None, None, 4)),
+        (70, 80, (0, "below", 4)),
     ],
 )
 def test_guidance_says_when_the_zone_is_left_and_leans_against_the_forecast(now_bpm, later_bpm, expected):

@@ -121,6 +121,7 @@ def test_a_course_comes_from_a_ride_or_a_plan_that_the_asker_can_see(api, owner,
         ({"intervals": INTERVALS}, "one without has intervals"),
         ({"weight_kg": None}, "needs the rider’s weight"),
         ({"drag_area_m2": 0}, "drag_area_m2"),
+        ({"hr_zone": 9}, "from 1 to 5"),
     ],
 )
 def test_a_wrong_change_is_refused_and_changes_nothing(api, rider, change, cause):
@@ -131,11 +132,12 @@ def test_a_wrong_change_is_refused_and_changes_nothing(api, rider, change, cause
 
 def test_plans_past_a_limit_or_without_a_weight_are_refused(api, rider, athlete):
     assert "weight_kg" in hill(api, athlete, status=400)
-    far = files.gpx_course({0: 0, 1_100_000: 0}, every_m=10_000)
+    far = files.gpx_course({0: 9, 1_100_000: 9}, every_m=10_000)
     assert "outside the limits" in api.send_file(plans(rider), far, status=400)["file"][0]
     for intervals, cause in [
         ([{"repeats": 100, "duration_s": 3600, "power_w": 1}], "limit of 48 hours"),
         ([INTERVALS[1] | {"repeats": 100}] * 3, "limit of 500"),
+        ([], "1 to 100 rows"),
     ]:
         assert cause in str(api.call("post", plans(rider), {"intervals": intervals}, status=400))
     assert api.results(plans(rider)) == []
@@ -144,7 +146,7 @@ def test_plans_past_a_limit_or_without_a_weight_are_refused(api, rider, athlete)
 def test_exports(api, owner, rider, athlete):
     name = '<b>Ünter & "über"\x07'
     workout, course = api.create(plans(rider), name=name, intervals=INTERVALS), hill(api, rider, power_w=200)
-    zwo = etree.fromstring(api.get(f"/api/v1/pacing-plans/{workout['id']}/zwo/").content)
+    zwo = etree.fromstring(api.get(f"/api/v1/pacing-plans/{workout['id']}/zwo/", HTTP_ACCEPT="application/xml").content)
     assert zwo.findtext("name") == name[:-1]
     assert [(block.tag, dict(block.attrib)) for block in zwo.find("workout")] == [
         ("SteadyState", {"Duration": "600", "Power": "0.5769"}),
@@ -186,7 +188,25 @@ def test_the_page_splits_and_joins_sections_and_keeps_what_was_typed_after_a_ref
         ("45 S", 45),
         ("1h10", 4200),
         ("2 min 5s", 125),
+        ("4m30", 270),
+        ("4'30", 270),
+        ("10 minutes", 600),
+        ("30 secs", 30),
+        ("1.5h", 5400),
     ],
 )
 def test_an_intervals_time_as_people_type_it(typed, seconds):
     assert ClockField().clean(typed) == seconds == ClockField().clean(ClockField().prepare_value(seconds))
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ({"rest_s": "5", "rest_w": 120}, "Time: Fill this in"),
+        ({"duration_s": "4", "power_w": 300, "rest_w": 120}, "Rest: Fill this in"),
+        ({"duration_s": "1.30", "power_w": 300}, "such as 4:30"),
+    ],
+)
+def test_a_half_filled_or_ambiguous_interval_is_pointed_out(api, owner, rider, row, cause):
+    page = post_rows(owner.browser, api.create(plans(rider)), {"duration_s": "10", "power_w": 150}, row)
+    assert cause in page.text

@@ -98,7 +98,7 @@ class Command(BaseCommand):
                 self.stderr.write(f"{subject} {error}.")
                 continue
             bounds = ",".join(f"{bpm:g}" for bpm in zones.bounds_bpm)
-            self.stdout.write(f"{subject}: learnt={count} scored={len(scored)} zones_bpm={bounds}")
+            self.stdout.write(f"{subject}: learnt={count} scored={len(evaluation.later)} zones_bpm={bounds}")
             for scores in (evaluation.own_scores(horizons_s), size and evaluation.published_scores(horizons_s, size)):
                 for score in scores or ():
                     self._print(f"  {score.horizon_s} s, {score.forecast}", score.figures)

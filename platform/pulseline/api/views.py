@@ -41,3 +41,10 @@ class TeamView(GenericAPIView):
     def authorise(self) -> None:
         """Raise a 404 or a 403. This runs on every method, before the body is read."""
         raise NotImplementedError
+
+
+class Download(TeamView):
+    """Sends a file of its own type, so no `Accept` header is refused. Errors are still JSON."""
+
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        return super().perform_content_negotiation(request, force=True)
