@@ -23,7 +23,7 @@ def plan_figure(estimate: Estimate) -> Figure:
     if estimate.fit:
         heart = [
             band("80% band", x, streams["low_bpm"], streams["high_bpm"], HEART),
-            line("Expected heart rate", x, streams["heart_rate_bpm"], HEART),
+            line("Heart rate", x, streams["heart_rate_bpm"], HEART),
         ]
         settled = streams["time_s"] >= min(RISING_S, streams["time_s"][-1] / 4)
         shown_bpm = np.r_[streams["low_bpm"][settled], streams["high_bpm"][settled]]

@@ -81,7 +81,7 @@ def edit_settings(request: PageRequest, pk: int) -> HttpResponse:
     plan = get_row(request.actor, PacingPlan.objects.all(), pk, write=True)
     form, title = (
         SettingsForm(*posted(request), instance=plan, profile=_today(plan.athlete)),
-        f"Settings of {plan.name}",
+        f"Settings: {plan.name}",
     )
     return form_page(request, form, lambda _: save_changes(form), back=reverse("pacingplan", args=[pk]), title=title)
 
