@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from athletes.recordings.datasets import ride_histories
+from athletes.recordings.datasets import history as recorded_history
 from athletes.recordings.samples import Samples
 from physiology.methods.drift import steady, trend
 from physiology.methods.drift.conditions import Conditions, warmth
@@ -247,8 +247,8 @@ def test_any_two_values_give_the_same_effort(given):
 
 
 def test_real_histories_beat_the_formula_and_meet_the_alert_targets(shared_data):
-    histories = ride_histories(shared_data / "rides" / "evaluate")
     dated = [("racer", "cycling"), ("club-rider", "cycling"), ("runner", "running")]
+    histories = {name: recorded_history(shared_data / "rides" / "evaluate" / f"{name}.parquet") for name, _ in dated}
     scores = [drift_scores([ride for ride in histories[name] if ride.sport == sport]) for name, sport in dated]
     rates = alert_rates(scores[0].counts + scores[1].counts + scores[2].counts)
     assert np.mean([one.accuracy["of_formula"] for one in scores]) < 0.92
