@@ -12,7 +12,7 @@ from athletes.recordings.samples import Floats, Integers
 from forecasting.methods.crops import LEARNT_STEPS, Crops
 from forecasting.methods.network import HEADS, QUANTILES, Forecaster, Heads, change_bpm
 from forecasting.methods.steps import STEP_S, Steps
-from physiology.methods.networks import optimise, optimise_apart
+from physiology.methods.networks import optimise
 
 PERSONAL_CROPS = 2000
 HALF_LIFE_S = 60 * 3600
@@ -30,7 +30,8 @@ class Recipe:
 
 
 PRETRAINING = Recipe(steps=700, batch=160, learning_rate=5e-3)
-FINE_TUNING = Recipe(steps=600, batch=192, learning_rate=5e-3)
+# Few large steps, because a GPU spends its time on launching them.
+FINE_TUNING = Recipe(steps=250, batch=448, learning_rate=1e-2)
 
 
 class Examples(NamedTuple):
@@ -76,13 +77,13 @@ def fine_tuned(start: Heads, athletes: Sequence[Examples], learnt_rides: Integer
     usable_rows = torch.from_numpy(usable).to(device)[..., None, None]
     first_rows = rows * torch.arange(len(athletes), device=device)[:, None, None, None]
     uniform = np.random.default_rng(recipe.seed).random((recipe.steps, HEADS, recipe.batch))
-    heads = start.repeated(usable.size)
+    heads, draws = start.repeated(usable.size), iter(torch.from_numpy(uniform).to(device))
 
-    def loss(draw: Tensor) -> Tensor:
-        batch = (first_rows + (draw * usable_rows).long()).flatten(0, 2)
+    def loss() -> Tensor:
+        batch = (first_rows + (next(draws) * usable_rows).long()).flatten(0, 2)
         return _pinball_loss(heads(features[batch]), actual_bpm[batch])
 
-    optimise_apart(heads, loss, torch.from_numpy(uniform).to(device), recipe.learning_rate)
+    optimise(heads, loss, recipe.steps, recipe.learning_rate, clipped=False)
     groups = map(heads.group, range(usable.size))
     return [[next(groups) for _ in own] for own in usable]
 
