@@ -129,6 +129,10 @@ def profile_on(athlete: Athlete, day: date, sport: str = ModelledSport.CYCLING) 
     return histories([athlete.pk], since=day)[athlete.pk].on(day, sport)
 
 
+def current_profile(athlete: Athlete, sport: str = ModelledSport.CYCLING) -> Profile:
+    return profile_on(athlete, athlete.local_date(), sport)
+
+
 def ride_profile(ride: Ride) -> Profile:
     return profile_on(ride.athlete, ride.athlete.local_date(ride.start_time), ride.sport)
 

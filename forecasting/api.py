@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from athletes.api.base import AthleteView
 from athletes.api.columns import EqualLists, Numbers, PostedRideSerializer
 from athletes.models import ModelledSport
-from athletes.profiles import profile_on
+from athletes.profiles import current_profile
 from athletes.recordings.samples import RIDE_CHANNELS, Floats
 from forecasting.methods.road import Road
 from forecasting.methods.serving import Outlook, outlook, plan_per_second
@@ -83,7 +83,7 @@ class Forecast(AthleteView):
         return Response(ForecastSerializer(forecast | ahead._asdict() | {"target": target}).data)
 
     def _target(self, ahead: Outlook, sport: str, number: int) -> dict[str, Any] | None:
-        zones = zones_with(profile_on(self.athlete, self.athlete.local_date(), sport), number)
+        zones = zones_with(current_profile(self.athlete, sport), number)
         if not isfinite(ahead.current_bpm):
             return None
         target = zones.target(number)

@@ -133,7 +133,7 @@ class Training:
 
 
 def _gradients_pct(samples: Samples, at_m: Floats) -> Floats:
-    if (road := Road.through(samples["distance_m"], samples["altitude_m"])) is None:
+    if (road := Road.of(samples)) is None:
         return np.zeros(at_m.shape)
     grid_m = np.arange(road.distance_m[0], road.distance_m[-1] + 2 * GRID_M, GRID_M)
     return np.interp(at_m, grid_m[:-1] + GRID_M / 2, road.gradients_pct(grid_m))

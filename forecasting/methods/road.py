@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from athletes.recordings.samples import RIDE_CHANNELS, Floats
+from athletes.recordings.samples import RIDE_CHANNELS, Floats, Samples
 
 GRID_M, SMOOTHED_M = 10, 30
 STEEPEST_PCT = 25
@@ -36,6 +36,10 @@ class Road:
         lowest_m, highest_m = RIDE_CHANNELS["altitude_m"]
         known = np.isfinite(distance_m) & (altitude_m >= lowest_m) & (altitude_m <= highest_m)
         return cls(np.maximum.accumulate(distance_m[known]), altitude_m[known]) if known.sum() > 1 else None
+
+    @classmethod
+    def of(cls, samples: Samples) -> "Road | None":
+        return cls.through(samples["distance_m"], samples["altitude_m"])
 
     def gradients_pct(self, grid_m: Floats) -> Floats:
         """Between the points of a grid of `GRID_M`."""

@@ -62,7 +62,7 @@ def _usable(plan_w: Floats, ridden_w: Floats) -> Floats:
 def replayed_outlook(network: Forecaster, samples: Samples, sport: str, row: int, *, planned: bool) -> Outlook:
     """From this sample of a finished ride, knowing its road and, if `planned`, the power that followed."""
     power_w = samples.on_timeline("power_w", paused=0)[samples.timeline_index[row] + 1 :][: max(HORIZONS_S)]
-    road = Road.through(samples["distance_m"], samples["altitude_m"])
+    road = Road.of(samples)
     return outlook(network, samples.part(slice(row + 1)), sport, road, power_w if planned else NO_PLAN)
 
 

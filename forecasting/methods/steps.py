@@ -51,7 +51,7 @@ def step_seconds(samples: Samples) -> Integers:
 
 def recorded_steps(samples: Samples, sport: str) -> Steps:
     """A finished ride, whose own road and power serve as the course and the plan."""
-    return steps(samples, sport, Road.through(samples["distance_m"], samples["altitude_m"]), NO_PLAN)
+    return steps(samples, sport, Road.of(samples), NO_PLAN)
 
 
 def stored_steps(sport: str, stored: StoredSamples) -> Steps:

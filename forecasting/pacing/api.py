@@ -13,7 +13,7 @@ from athletes.access import get_row
 from athletes.api.base import ComputedList, HasRows, RowDetail, RowList, RowView
 from athletes.api.columns import Numbers
 from athletes.models import Ride
-from athletes.profiles import profile_on
+from athletes.profiles import current_profile
 from forecasting.methods.pacing import LONGEST_S
 from forecasting.models import HIGHEST_W, MAX_ROWS, PacingPlan
 from forecasting.pacing import plans
@@ -29,7 +29,7 @@ ON_A_COURSE = "Null in a workout"
 
 
 class WholeRow(serializers.Serializer):
-    """A PATCH replaces the list, so a row's fields are as required there as in a POST."""
+    """A PATCH replaces the list, so its rows get their defaults as in a POST."""
 
     def to_internal_value(self, data: Any) -> Any:
         row = super().to_internal_value(data)
@@ -102,7 +102,7 @@ class PlanList(Plans, RowList):
 class PlanDetail(Plans, RowDetail):
     def perform_update(self, serializer: serializers.BaseSerializer) -> None:
         if hr_zone := serializer.validated_data.get("hr_zone"):
-            zones_with(profile_on(self.athlete, self.athlete.local_date()), hr_zone)
+            zones_with(current_profile(self.athlete), hr_zone)
         super().perform_update(serializer)
 
 

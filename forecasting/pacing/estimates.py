@@ -10,7 +10,7 @@ import numpy as np
 from athletes.metrics.load import power_load
 from athletes.metrics.summary import weighted_power_w
 from athletes.models import ModelledSport
-from athletes.profiles import profile_on
+from athletes.profiles import current_profile
 from athletes.recordings.samples import Floats
 from athletes.ride_metrics import balance_j
 from forecasting.methods.zones import Target
@@ -32,7 +32,7 @@ class Expectation:
 
     def __init__(self, plan: PacingPlan) -> None:
         baseline = Baseline.latest(plan.athlete, ModelledSport.CYCLING)
-        self.profile = profile_on(plan.athlete, plan.athlete.local_date())
+        self.profile = current_profile(plan.athlete)
         self.fit, self.message = baseline.fit(), baseline.message
         if self.fit and baseline.personal:
             heat_bpm, _ = baseline.personal.explained_bpm(Conditions(temperature_c=plan.temperature_c))
@@ -92,6 +92,7 @@ class Estimate(Expectation):
         edges_m, altitude_m = self._place_m(edges_s)
         last_s = np.ceil(edges_s[1:]).astype(int) - 1
         low_bpm, heart_bpm, high_bpm = (np.interp(last_s, self.seconds, bpm) for bpm in self.heart_bpm)
+        work_j = np.diff(self.schedule.work_j(edges_s))
         columns = {
             "start_s": edges_s[:-1].round().astype(int),
             "duration_s": np.diff(edges_s.round()).astype(int),
@@ -100,8 +101,8 @@ class Estimate(Expectation):
             "gradient_pct": 100 * np.diff(altitude_m) / np.diff(edges_m),
             "speed_m_s": np.diff(edges_m) / np.diff(edges_s),
             "power_w": self.schedule.planned_w,
-            "mean_power_w": np.diff(self.schedule.work_j(edges_s)) / np.diff(edges_s),
-            "work_kj": np.diff(self.schedule.work_j(edges_s)) / 1000,
+            "mean_power_w": work_j / np.diff(edges_s),
+            "work_kj": work_j / 1000,
             "balance_j": self.balance_j[last_s],
             "heart_rate_bpm": heart_bpm,
             "low_bpm": low_bpm,

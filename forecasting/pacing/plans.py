@@ -8,7 +8,7 @@ from django.core.files import File
 
 from athletes import services
 from athletes.models import Athlete, Ride
-from athletes.profiles import profile_on
+from athletes.profiles import current_profile
 from athletes.recordings.routes import read_route, route_of
 from athletes.recordings.samples import UnreadableError
 from athletes.uploads import printable
@@ -39,7 +39,7 @@ def create_plan(
     """
     if sum(source is not None for source in (file, ride, copied)) > 1:
         raise ValidationError("Choose only one of a file, a ride and another plan.")
-    profile = profile_on(athlete, athlete.local_date())
+    profile = current_profile(athlete)
     plan = PacingPlan(athlete=athlete, **values)
     title, course = _titled_course(file, ride, copied)
     plan.name = plan.name or printable(title)[:100] or "Course"

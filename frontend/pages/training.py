@@ -15,7 +15,7 @@ from athletes import suggestions, trends
 from athletes.access import get_athlete, get_row
 from athletes.metrics.bests import AFTER_KJ
 from athletes.models import Athlete, DailyLoad, ModelledSport, Suggestion
-from athletes.profiles import profile_on
+from athletes.profiles import current_profile
 from athletes.trends import Period
 from frontend.charts.training import TRAINING_CHARTS
 from frontend.pages.athletes import progress_context, training_context
@@ -51,7 +51,7 @@ def training_page(request: PageRequest, pk: int) -> HttpResponse:
         else [],
         "query": urlencode({"span": span, "sport": sport}),
         "export": urlencode({"format": "csv", "sport": sport, "since": str(period.since or EPOCH)}),
-        "profile": profile_on(athlete, athlete.local_date(), sport),
+        "profile": current_profile(athlete, sport),
         "has_estimated_load": loads.filter(is_estimated=True).exists(),
         "rides_without_load": loads.aggregate(rides=Sum("rides_without_load"))["rides"],
         "recorded": rides.filter(sport=sport).aggregate(power=Count("mean_power_w"), heart_rate=Count("mean_hr_bpm")),

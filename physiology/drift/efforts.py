@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 from django.db.models import F, Sum
 
 from athletes.models import Athlete, ModelledSport
-from athletes.profiles import Profile, Zones, profile_on
+from athletes.profiles import Profile, Zones, current_profile
 from athletes.trends import Period
 from physiology.drift.baselines import Baseline
 from physiology.methods.drift import steady
@@ -50,7 +50,7 @@ class Calculator:
     def __init__(self, athlete: Athlete, sport: str, model: str) -> None:
         baseline = Baseline.latest(athlete, sport)
         self.athlete, self.sport, self.fit, self.message = athlete, sport, baseline.fit(model), baseline.message
-        self.profile = profile_on(athlete, athlete.local_date(), sport)
+        self.profile = current_profile(athlete, sport)
         self.max_hr_bpm = self.profile.max_hr_bpm or LIMITS["heart_rate_bpm"][1]
 
     def from_power_zones(self) -> list[Bound]:

@@ -39,8 +39,8 @@ def elapsed_ms(work):
     return 1000 * (time.perf_counter() - began)
 
 
-def median_ms(request):
-    assert request().status_code in (200, 201)
+def median_ms(request, status=200):
+    assert request().status_code == status
     return statistics.median(elapsed_ms(request) for _ in range(9))
 
 
@@ -101,12 +101,13 @@ def measure(scale):
     plan = f"pacing-plans/{api.create(plans := f'athletes/{athlete}/pacing-plans/', **new_plan)['id']}/"
     pages += [f"athletes/{athlete}/pacing/", f"athletes/{athlete}/courses/new/", plan, f"{plan}card/", f"{plan}chart/"]
     calls += [plans, *(f"{plan}{name}/" for name in ("estimate", "splits", "streams", "zwo"))]
-    times_ms["POST a plan for a zone on a ride's road"] = median_ms(lambda: api.post(f"/api/v1/{plans}", new_plan))
+    times_ms["POST a plan for a zone on a ride's road"] = median_ms(lambda: api.post(f"/api/v1/{plans}", new_plan), 201)
     gpx = files.gpx_course({km * 1000: 200 * (km % 20 == 0) for km in range(0, 60 * scale + 1, 10)}, every_m=20)
     times_ms["POST a plan from a GPX with a point every 20 m"] = median_ms(
         lambda: api.post(
             f"/api/v1/{plans}", {"file": SimpleUploadedFile("a", gpx), "weight_kg": 70}, format="multipart"
-        )
+        ),
+        201,
     )
     streams = api.read(f"rides/{ride}/streams/")
     columns = {name: streams[name] for name in ("time_s", *RIDE_CHANNELS) if name in streams}

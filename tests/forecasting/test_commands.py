@@ -88,6 +88,7 @@ def test_a_stored_athlete_is_scored_on_their_own_zones(api, athlete):
     api.upload(athlete, files.history(range(20), minutes=25))
     api.create(f"athletes/{athlete}/zones/", date="2025-01-01", hr_zones_bpm=[60, 220])
     printed = run("evaluate", "forecast", "--athlete", athlete, "--paper", "none", "--later", "2")
+    assert re.search(r"600 s, served: error_bpm=\S+ persistence_bpm=", printed)
     assert "learnt=18 scored=2 zones_bpm=60,220" in printed
     assert figure(printed, "600 s, served", "zone_error") == pytest.approx(
         figure(printed, "600 s, served") / 160, abs=0.01

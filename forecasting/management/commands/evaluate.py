@@ -7,7 +7,7 @@ import numpy as np
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from athletes.models import Athlete, ModelledSport, Ride
-from athletes.profiles import profile_on
+from athletes.profiles import current_profile
 from athletes.recordings.datasets import DatedRide, history, rider_files
 from athletes.recordings.samples import UnreadableError
 from forecasting.methods import published
@@ -128,4 +128,4 @@ def _stored(athlete_id: int | None) -> Iterator[Subject]:
             rides = [
                 DatedRide(np.datetime64(int(row.start_time.timestamp()), "s"), sport, row.samples()) for row in rows
             ]
-            yield Subject(athlete.name, sport, rides, heart_zones(profile_on(athlete, athlete.local_date(), sport)))
+            yield Subject(athlete.name, sport, rides, heart_zones(current_profile(athlete, sport)))
