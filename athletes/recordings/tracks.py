@@ -32,7 +32,8 @@ ROOTS = ("TrainingCenterDatabase", "gpx")
 POINTS = ("Trackpoint", "trkpt", "rtept")
 ACTIVITIES, ROUTES = ("Activity", "trk"), ("Course", "rte")
 # Parts of an activity that are read as they close
-DETAILS = ("Lap", "name", "type")
+DETAILS = ("Lap", "name", "Name", "type")
+TITLED = ("trk", "rte", "Course")
 POINT_ELEMENTS = {
     "time": ("time",),
     # TCX wraps it: HeartRateBpm/Value
@@ -224,8 +225,8 @@ def _prune(element: Any) -> None:
 def _note_detail(track: Track, event: str, name: str, element: Any) -> None:
     if name == "Lap" and event == "start":
         track.lap_starts.append(element.get("StartTime", ""))
-    elif event == "end" and (parent := element.getparent()) is not None and _local_name(parent.tag) in ("trk", "rte"):
-        setattr(track, "title" if name == "name" else "label", (element.text or "").strip())
+    elif event == "end" and (parent := element.getparent()) is not None and _local_name(parent.tag) in TITLED:
+        setattr(track, "label" if name == "type" else "title", (element.text or "").strip())
 
 
 def _lap_starts_s(texts: list[str], zone: tzinfo) -> Floats:

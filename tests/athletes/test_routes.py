@@ -89,6 +89,11 @@ def test_distances_that_lie_far_apart_or_in_records_of_their_own_count_in_full()
     assert np.interp(2500, *route_of("", [split])[1:]) == pytest.approx(100)
 
 
+def test_a_tcx_course_has_its_own_name_and_not_that_of_a_turn():
+    turn = "<CoursePoint><Name>Left</Name></CoursePoint>"
+    assert read(TCX.replace("<Track>", f"<Name>Hill race</Name>{turn}<Track>").encode()).title == "Hill race"
+
+
 def test_a_timed_route_is_still_no_ride():
     with pytest.raises(NotAnActivityError, match="planned route"):
         read_rides(ROUTE.replace(b"<ele>", b"<time>2025-01-01T10:00:00Z</time><ele>"))
