@@ -14,6 +14,8 @@ from athletes.lab_tests import create_lab_test
 from athletes.models import Athlete, LabTest, Upload
 from athletes.uploads import create_upload
 from coaching.simulator.seasons import STORIES, season_lab_tests, season_rides
+from forecasting.models import PacingPlan
+from forecasting.pacing.plans import create_plan
 from pulseline.jobs.queue import enqueue_once
 from pulseline.jobs.running import JobError, Lease
 from pulseline.teams.models import Team, User
@@ -57,6 +59,9 @@ def simulate_athlete(lease: Lease) -> None:
     for day, protocol, content in season_lab_tests(story, today, np.random.default_rng([number, 0])):
         if not LabTest.objects.filter(athlete=athlete, protocol=(label := f"Simulated {protocol}")).exists():
             create_lab_test(athlete, ContentFile(content, f"simulated-{protocol}.csv"), date=day, protocol=label)
+    if not PacingPlan.objects.filter(athlete=athlete).exists():
+        _, ridden = next(season_rides(story, today, np.random.default_rng([number, 2])))
+        create_plan(athlete, file=ContentFile(ridden, "Simulated course.csv"))
     if not Upload.objects.filter(athlete=athlete, name=ARCHIVE_NAME).exists():
         with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
             for name, content in season_rides(story, today, np.random.default_rng([number, 1])):

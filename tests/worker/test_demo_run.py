@@ -25,6 +25,8 @@ def test_the_demo_trains_every_model_finds_its_stories_and_is_added_once(server)
     kinds = [{model["kind"] for model in server.api("GET", f"athletes/{a['id']}/models/")["results"]} for a in athletes]
     assert all(own >= {"drift", "forecast"} for own in kinds)
     assert sum(own >= {"gas_exchange", "ao20"} for own in kinds) == 4
+    (plan,) = server.api("GET", f"athletes/{athletes[0]['id']}/pacing-plans/")["results"]
+    assert plan["name"] == "Simulated course"
     page = server.http.get(f"{server.url}/athletes/{athletes[0]['id']}/").text
     addresses = re.findall(r'(?:src|data-figure|stylesheet" href)="([^"]+)"', page)
     assert [address for address in addresses if not server.http.get(server.url + address).ok] == []
