@@ -25,7 +25,7 @@ WARM_UP_S, COOL_DOWN_S = 780, 420
 BIKE_KG, DRAG_AREA_M2, ROLLING_RESISTANCE, AIR_KG_M3, GRAVITY_M_S2 = 8.5, 0.33, 0.005, 1.2, 9.81
 HARDEST_SHARE = 1.2
 MILD_C, HEAT_BPM_C = 22, 0.7
-ROAD_STEP_M = 20
+ROAD_STEP_M, LOWEST_ALTITUDE_M = 20, 200
 TOP_SPEED_M_S = 17
 
 
@@ -47,6 +47,7 @@ def ride_csv(
     power_w = power_w * np.maximum(1 + 0.08 * wander(rng, duration_s, 2), 0)
     offset_bpm += HEAT_BPM_C * max((temperature_c or 0) - MILD_C, 0)
     stamps = np.datetime64(int(start.timestamp()), "s") + second
+    risen_m = np.cumsum(speed_m_s * gradient)
     return _csv(
         {
             "time": np.datetime_as_string(stamps, timezone="UTC"),
@@ -54,7 +55,7 @@ def ride_csv(
             "power_w": power_w.round(),
             "cadence_rpm": ((88 - 200 * gradient + 3 * wander(rng, duration_s, 10)) * (power_w > 0)).round(),
             "distance_m": np.cumsum(speed_m_s).round(1),
-            "altitude_m": (400 + np.cumsum(speed_m_s * gradient)).round(1),
+            "altitude_m": (LOWEST_ALTITUDE_M + risen_m - risen_m.min()).round(1),
             **({} if temperature_c is None else {"temperature_c": np.full(duration_s, round(temperature_c))}),
         }
     )
