@@ -30,10 +30,4 @@ class RowChanges:
 
 
 def _key(values: list[Any]) -> tuple[Any, ...]:
-    return tuple(map(_hashable, values))
-
-
-def _hashable(value: Any) -> Any:
-    if isinstance(value, dict):
-        return frozenset(value.items())
-    return tuple(value) if isinstance(value, list) else value
+    return tuple([frozenset(v.items()) if type(v) is dict else tuple(v) if type(v) is list else v for v in values])

@@ -76,7 +76,7 @@ def judge_day(before: Memory, day: date, outings: Sequence[Outing]) -> Day | Non
         scores.append(score(fit, sums) if before.learnt.is_enough else None)
         # A ride at an impossible level still teaches a little, since it may be the model that is wrong.
         if scores[-1] or follows_effort(fit, sums):
-            means = np.concatenate([model.columns(outing.conditions), sums.worth_s @ sums.means / sums.worth_s.sum()])
+            means = np.concatenate([model.columns(outing.conditions), sums.worth_s @ sums.means / sums.total_worth_s])
             lessons.append(Lesson(day, sums, means))
     if not lessons:
         return None

@@ -74,16 +74,15 @@ class Score:
 
 
 def follows_effort(fit: Fit, sums: RideSums) -> bool:
-    shared = fit.weights @ sums.scatter[:-1]
-    expected = shared[:-1] @ fit.weights
-    return bool(expected <= sums.worth_s.sum() * TELLING_SWING_BPM**2 or shared[-1] >= LEAST_RESPONSE * expected)
+    expected, shared = sums.swings_bpm2(fit.weights)
+    return expected <= TELLING_SWING_BPM**2 or shared >= LEAST_RESPONSE * expected
 
 
 def score(fit: Fit, sums: RideSums) -> Score | None:
     """None for a sensor fault that leaves too little of the ride."""
     blocks_bpm, variance = residuals_bpm(sums.means, fit.weights), fit.variance(sums.means[:, :-1])
     is_possible = np.abs(blocks_bpm) < IMPOSSIBLE_BPM + np.sqrt(np.abs(variance))
-    if is_possible @ sums.worth_s < min(MIN_SCORED_S, sums.worth_s.sum() / 2) or not follows_effort(fit, sums):
+    if is_possible @ sums.worth_s < min(MIN_SCORED_S, sums.total_worth_s / 2) or not follows_effort(fit, sums):
         return None
     off = (blocks_bpm - median(blocks_bpm[is_possible].tolist())) / FAULT_BPM
     trust = is_possible * np.maximum(1 - off**2, 1e-3) ** 2 / (1 + variance / UNFAMILIAR_SD_BPM**2)

@@ -1,7 +1,8 @@
 """Reducing a ride, once, to the sums that any later fit and the ride's drift under it need."""
 
 from dataclasses import dataclass, replace
-from math import sqrt
+from functools import cached_property
+from math import fsum, sqrt
 
 import numpy as np
 
@@ -37,10 +38,19 @@ class RideSums:
     middle_s: Floats
     scored_s: int
 
+    @cached_property
+    def total_worth_s(self) -> float:
+        return fsum(self.worth_s.tolist())
+
+    def swings_bpm2(self, weights: Floats) -> tuple[float, float]:
+        """Within the ride: the variance of the expected heart rate, and its covariance with the measured one."""
+        shared = weights.dot(self.scatter[:-1])
+        return float(shared[:-1].dot(weights)) / self.total_worth_s, float(shared[-1]) / self.total_worth_s
+
     def misfit_bpm(self, weights: Floats) -> float:
         """The standard deviation of the residual within the ride."""
-        residual = np.append(-weights, 1)
-        return sqrt(abs(residual @ self.scatter @ residual) / self.worth_s.sum())
+        expected, shared = self.swings_bpm2(weights)
+        return sqrt(abs(float(self.scatter[-1, -1]) / self.total_worth_s - 2 * shared + expected))
 
     def raised_by(self, shift_bpm: float) -> "RideSums":
         return replace(self, means=self.means + shift_bpm * np.eye(self.means.shape[1])[-1])

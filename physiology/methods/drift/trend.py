@@ -81,5 +81,5 @@ def _change(since: date, then_bpm: Sequence[float], now_bpm: Sequence[float]) ->
     before_bpm, after_bpm = median(then_bpm), median(now_bpm)
     off_bpm = [abs(bpm - before_bpm) for bpm in then_bpm] + [abs(bpm - after_bpm) for bpm in now_bpm]
     # For a normal spread, this is the standard error of a difference of medians.
-    error_bpm = pi / 2 * fmean(min(bpm, FURTHEST_BPM) for bpm in off_bpm) * sqrt(1 / len(then_bpm) + 1 / len(now_bpm))
+    error_bpm = pi / 2 * fmean(np.minimum(off_bpm, FURTHEST_BPM).tolist()) * sqrt(1 / len(then_bpm) + 1 / len(now_bpm))
     return Change(since, after_bpm - before_bpm, BAND_SDS * RUNS_FACTOR * error_bpm)
