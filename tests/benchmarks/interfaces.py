@@ -3,6 +3,7 @@
 pytest -s tests/benchmarks/interfaces.py
 """
 
+import gc
 import re
 import statistics
 import time
@@ -136,6 +137,8 @@ def measure(scale):
 
 
 def test_usual_and_ten_times(owner):
+    # As the server's processes do after loading their code
+    gc.freeze()
     usual, large = measure(1), measure(10)
     print("\n| | usual, ms | ten times, ms | ratio |\n|---|--:|--:|--:|")
     for name, usual_ms in usual.items():
