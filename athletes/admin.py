@@ -14,6 +14,7 @@ from athletes.models import (
     Estimate,
     FileResult,
     LabTest,
+    LactateTest,
     Ride,
     RideCurves,
     Source,
@@ -76,6 +77,7 @@ admin.site.register(Threshold, AthleteDataAdmin, list_display=["date", "athlete"
 admin.site.register(ZoneSet, AthleteDataAdmin, list_display=["date", "athlete", "sport", *ZoneSet.VALUES])
 admin.site.register(Ride, AthleteDataAdmin, list_display=["start_time", "athlete", "sport", "timer_s"])
 admin.site.register(LabTest, AthleteDataAdmin, list_display=["date", "athlete", "peak_vo2_ml_min"])
+admin.site.register(LactateTest, AthleteDataAdmin, list_display=["date", "athlete", "title"])
 admin.site.register(Assignment, ComputedRowAdmin, list_display=["membership", "athlete"])
 admin.site.register(FileResult, ComputedRowAdmin, list_display=["name", "outcome", "message"])
 admin.site.register(RideCurves, ComputedRowAdmin, fields=["ride", "best_20_min_bpm", "best_30_s_bpm"])

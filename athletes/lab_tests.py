@@ -1,53 +1,128 @@
+"""Adding and changing gas tests, and turning any test's thresholds into zones."""
+
 import hashlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import date
+from typing import Any, TypeVar
 
 from django.core.exceptions import ValidationError
 from django.core.files import File
 from django.core.files.base import ContentFile
+from django.db.models import Q, QuerySet
 
 from athletes import services
-from athletes.metrics.summary import lab_summary
-from athletes.models import Athlete, LabTest
-from athletes.profiles import profile_on
+from athletes.metrics.lab import Maximality
+from athletes.models import Athlete, LabTest, LactateTest, ModelledSport, ZoneSet
+from athletes.models.lab import Tested
+from athletes.profiles import History, Profile, profile_on
 from athletes.recordings.archives import read_limited
 from athletes.recordings.columnar import dump_samples
-from athletes.recordings.lab_csv import read_lab_test, with_ride_sensors
+from athletes.recordings.lab import carts
+from athletes.recordings.lab.alignment import read_power_file
+from athletes.recordings.lab.finder import Column
+from athletes.recordings.lab.sheets import MAX_BYTES
 from athletes.recordings.samples import UnreadableError
 from athletes.uploads import file_label
 from pulseline import files
 from pulseline.teams.locking import team_transaction
 
+Test = TypeVar("Test", LabTest, LactateTest)
+
 
 def create_lab_test(
-    athlete: Athlete, file: File, *, date: date | None = None, protocol: str = "", power_file: File | None = None
+    athlete: Athlete,
+    file: File,
+    *,
+    columns: Mapping[int, str] | None = None,
+    time_unit: str = "",
+    power_file: File | None = None,
+    **values: Any,
 ) -> LabTest:
-    """`power_file` is a ride that was started together with the cart."""
-    try:
-        content = read_limited(file)
-        samples = read_lab_test(content)
-    except UnreadableError as error:
-        raise ValidationError({"file": str(error)}) from error
-    try:
-        if power_content := power_file and read_limited(power_file):
-            samples = with_ride_sensors(samples, power_content)
-    except UnreadableError as error:
-        raise ValidationError({"power_file": str(error)}) from error
-
-    date = date or athlete.local_date()
-    test = LabTest(
-        athlete=athlete,
-        date=date,
-        protocol=protocol,
-        weight_kg=profile_on(athlete, date).weight_kg,
-        original_name=file_label(file.name),
-        fingerprint=hashlib.sha256(content).hexdigest(),
-        **lab_summary(samples),
-    )
+    """`values` are the test's fields. A weight among them comes before the file's, and that before the profile's."""
+    given = {name: value for name, value in values.items() if value not in (None, "")}
+    test = LabTest(athlete=athlete, **{"date": athlete.local_date()} | given, original_name=file_label(file.name))
+    usual_kg = profile_on(athlete, test.date).weight_kg
+    with _reading("file"):
+        content = read_limited(file, MAX_BYTES)
+        cart = carts.read_cart(content, columns, time_unit, test.weight_kg or usual_kg)
+    test.fingerprint, test.notes = hashlib.sha256(content).hexdigest(), cart.notes
+    test.weight_kg = test.weight_kg or cart.weight_kg or usual_kg
+    if cart.on_treadmill and "sport" not in given:
+        test.sport = ModelledSport.RUNNING
     with files.new_files(athlete.pk) as store:
-        test.original, test.samples_file = store(ContentFile(content)), store(ContentFile(dump_samples(samples)))
-        test.power_original = store(ContentFile(power_content)) if power_content else ""
+        test.original, test.samples_file = store(ContentFile(content)), store(ContentFile(dump_samples(cart.samples)))
+        stored = _stored_power(store, power_file, test.protocol)
         with team_transaction():
             if twin := LabTest.objects.filter(athlete=athlete, fingerprint=test.fingerprint).first():
                 raise ValidationError({"file": f"This file is already stored, as the lab test of {twin.date}."})
-            services.save(test)
+            services.edit(test, stored)
     return test
+
+
+def edit_lab_test(test: LabTest, *, power_file: File | None = None, **values: Any) -> None:
+    """A new power file replaces the protocol or the file before it. A new protocol only comes before a file."""
+    with files.new_files(test.athlete_id) as store:
+        stored = _stored_power(store, power_file, values.get("protocol"))
+        with team_transaction():
+            services.reload(test)
+            for name in stored:
+                files.discard_on_commit(getattr(test, name).name)
+            services.edit(test, ({"protocol": "", "offset_s": None} if stored else {}) | values | stored)
+
+
+def preview(file: File) -> list[Column]:
+    file.seek(0)
+    with _reading("file"):
+        return carts.preview(read_limited(file, MAX_BYTES))
+
+
+@team_transaction()
+def set_zones(test: Tested) -> ZoneSet:
+    """Three zones from the day of the test, for each sensor that it has at both thresholds."""
+    if not (bounds := test.zone_bounds):
+        raise ValidationError(
+            "Zones need both thresholds, with power or heart rate rising from the first to the second."
+        )
+    key = {"athlete": test.athlete, "date": test.date, "sport": test.sport}
+    zones = ZoneSet.objects.filter(**key).first() or ZoneSet(**key)
+    services.edit(zones, {f"{field.partition('_')[0]}_scheme": None for field in bounds} | bounds)
+    return zones
+
+
+def earlier_tests(test: Test) -> QuerySet[Test]:
+    """Of the same kind and sport, newest first."""
+    is_earlier = Q(date__lt=test.date) | Q(date=test.date, pk__lt=test.pk)
+    return type(test).objects.filter(is_earlier, athlete_id=test.athlete_id, sport=test.sport)
+
+
+def maximality(test: LabTest, history: History) -> Maximality:
+    max_bpm = likely_max_hr_bpm(test.athlete, history.on(test.date, test.sport), test.date)
+    return Maximality.judged(test.has_plateau, test.peak_exchange_ratio, test.peak_hr_bpm, max_bpm)
+
+
+def likely_max_hr_bpm(athlete: Athlete, profile: Profile, day: date) -> float | None:
+    """An estimate from rides is low for whoever never goes all-out, so it is raised to Tanaka's from the age."""
+    by_age_bpm = 208 - 0.7 * (day.year - athlete.birth_year) if athlete.birth_year else 0
+    return profile.given("max_hr_bpm") or max(profile.max_hr_bpm or 0, by_age_bpm) or None
+
+
+def _stored_power(store: Callable[[File], str], power_file: File | None, protocol: str | None) -> dict[str, str]:
+    if not power_file:
+        return {}
+    if protocol:
+        raise ValidationError({"protocol": "Give either a protocol or a power file."})
+    with _reading("power_file"):
+        samples = read_power_file(content := read_limited(power_file))
+    return {
+        "power_original": store(ContentFile(content)),
+        "power_samples_file": store(ContentFile(dump_samples(samples))),
+    }
+
+
+@contextmanager
+def _reading(field: str) -> Iterator[None]:
+    try:
+        yield
+    except UnreadableError as error:
+        raise ValidationError({field: str(error)}) from error

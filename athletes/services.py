@@ -70,6 +70,8 @@ def save(row: Athlete | AthleteRow) -> None:
     row.full_clean(exclude=[field.name for field in row._meta.fields if not field.editable])
     if isinstance(row, Ride) and row.pk:
         follow_edit(row)
+    if isinstance(row, LabTest):
+        row.summarise()
     row.save(force_update=row.pk is not None)
     if isinstance(row, Weight):
         # The first weight also covers the time before it.

@@ -7,28 +7,32 @@ from rest_framework import parsers, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from athletes.api.base import HasRows, RowDetail, RowList, RowListCreate, RowView
+from athletes.api.base import HasRows, RowDetail, RowListCreate, RowView
 from athletes.api.columns import ColumnsSerializer, Numbers
+from athletes.api.lab import LabTestSerializer
 from athletes.api.rides import RideDetailsMixin, RideFiguresSerializer
-from athletes.lab_tests import create_lab_test
+from athletes.lab_tests import edit_lab_test
+from athletes.metrics.lab import Stage
 from athletes.models import LabTest, Ride
 from athletes.profiles import ride_profile
-from athletes.recordings.samples import POSITION_CHANNELS
+from athletes.recordings.samples import GAS_CHANNELS, POSITION_CHANNELS
 from athletes.ride_metrics import balance_j
 from physiology.drift.analysis import Analysis, Streams
-from physiology.drift.api import ModelChoice
-from physiology.oxygen import analyse_lab_test
+from physiology.drift.api import Figure, ModelChoice
+from physiology.oxygen.lab import analyse
 from pulseline.api.export import JSON_OR_CSV
+from pulseline.api.formats import JsonParser
 
 
 class RideSerializer(RideFiguresSerializer):
     drift_bpm = serializers.FloatField(read_only=True, allow_null=True, help_text="Measured minus expected heart rate")
+    mean_vo2_ml_min = serializers.FloatField(read_only=True, allow_null=True, help_text="Estimated")
     peak_ao20_ml_min = serializers.FloatField(
         read_only=True, allow_null=True, help_text="Estimated highest 20 s of VO2"
     )
 
     class Meta(RideFiguresSerializer.Meta):
-        fields = [*RideFiguresSerializer.Meta.fields, "drift_bpm", "peak_ao20_ml_min"]
+        fields = [*RideFiguresSerializer.Meta.fields, "drift_bpm", "mean_vo2_ml_min", "peak_ao20_ml_min"]
 
 
 class RideDetailSerializer(RideDetailsMixin, RideSerializer):
@@ -37,7 +41,11 @@ class RideDetailSerializer(RideDetailsMixin, RideSerializer):
 
 
 def rides_with_results() -> QuerySet[Ride]:
-    return Ride.objects.annotate(drift_bpm=F("drift__drift_bpm"), peak_ao20_ml_min=F("oxygen__peak_ao20_ml_min"))
+    return Ride.objects.annotate(
+        drift_bpm=F("drift__drift_bpm"),
+        mean_vo2_ml_min=F("oxygen__mean_vo2_ml_min"),
+        peak_ao20_ml_min=F("oxygen__peak_ao20_ml_min"),
+    )
 
 
 class Rides(HasRows):
@@ -78,23 +86,37 @@ class RideStreams(RowView):
         return Response(StreamsSerializer(columns).data)
 
 
-class LabTestSerializer(serializers.ModelSerializer):
-    class Meta:
-        model = LabTest
-        fields = [
-            *("id", "athlete_id", "date", "protocol", "weight_kg", "duration_s"),
-            *("peak_vo2_ml_min", "peak_power_w", "peak_hr_bpm"),
-        ]
+class LabStreamsSerializer(ColumnsSerializer):
+    def get_fields(self) -> dict[str, serializers.Field]:
+        return super().get_fields() | {name: Numbers(required=False) for name in GAS_CHANNELS}
+
+
+class MaximalSerializer(serializers.Serializer):
+    verdict = serializers.CharField(help_text="yes, probably, no or unknown")
+    plateau = serializers.BooleanField(allow_null=True, help_text="Each sign is null where it cannot be judged")
+    exchange_ratio = serializers.BooleanField(allow_null=True)
+    heart_rate = serializers.BooleanField(allow_null=True)
+
+
+class StageSerializer(serializers.Serializer):
+    def get_fields(self) -> dict[str, serializers.Field]:
+        return {name: Figure() for name in Stage._fields}
 
 
 class LabAnalysisSerializer(serializers.Serializer):
-    peak_vo2_ml_min_kg = serializers.FloatField(allow_null=True)
+    maximal = MaximalSerializer()
+    stages = StageSerializer(
+        many=True, help_text="By power. Efficiency and fuel are null above an exchange ratio of 1."
+    )
     is_sustained = serializers.BooleanField(help_text="Whether it has enough exercise to fit models on")
+    disagreement_ml_min = serializers.IntegerField(
+        allow_null=True, help_text="Null unless it disagrees with the other tests; then measured minus predicted VO2"
+    )
     estimated_peak_ao20_ml_min = serializers.IntegerField(allow_null=True)
     fit_error_ml_min = serializers.IntegerField(allow_null=True, help_text="Of the model in use; not held out")
 
     def to_representation(self, instance: LabTest) -> dict[str, object]:
-        return super().to_representation(analyse_lab_test(instance))
+        return super().to_representation(analyse(instance, instance.samples()))
 
 
 class AnalysedLabTestSerializer(LabTestSerializer):
@@ -104,22 +126,18 @@ class AnalysedLabTestSerializer(LabTestSerializer):
         fields = [*LabTestSerializer.Meta.fields, "analysis"]
 
 
-class NewLabTestSerializer(serializers.Serializer):
-    file = serializers.FileField(help_text="A Pulseline CSV with time_s and vo2_ml_min")
-    date = serializers.DateField(required=False, help_text="Today by default")
-    protocol = serializers.CharField(required=False, help_text="A description, stored with the test")
-    power_file = serializers.FileField(required=False, help_text="A ride that was started together with the cart")
-
-
-class LabTestList(RowList):
-    model, serializer_class = LabTest, LabTestSerializer
-    parser_classes = [parsers.MultiPartParser]
-
-    @extend_schema(request=NewLabTestSerializer, responses={201: LabTestSerializer})
-    def post(self, request: Request, pk: int) -> Response:
-        test = create_lab_test(self.athlete, **self.valid_body(NewLabTestSerializer))
-        return Response(LabTestSerializer(test).data, status=201)
-
-
 class LabTestDetail(RowDetail):
     model, serializer_class = LabTest, AnalysedLabTestSerializer
+    parser_classes = [JsonParser, parsers.MultiPartParser]
+
+    def perform_update(self, serializer: serializers.BaseSerializer) -> None:
+        edit_lab_test(self.row, **serializer.validated_data)
+
+
+class LabTestStreams(RowView):
+    model, serializer_class, renderer_classes = LabTest, LabStreamsSerializer, JSON_OR_CSV
+
+    def get(self, request: Request, pk: int) -> Response:
+        """One entry per second, with the power as it is aligned."""
+        samples = self.row.samples()
+        return Response(LabStreamsSerializer({"time_s": samples.time_s, **samples.channels}).data)

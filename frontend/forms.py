@@ -5,7 +5,7 @@ from django import forms
 from django.contrib.auth.password_validation import validate_password
 from django.db.models import QuerySet
 
-from athletes.models import Athlete, AthleteRow, LabTest, Ride, Threshold, Weight, ZoneSet
+from athletes.models import Athlete, Ride, Threshold, Weight, ZoneSet
 from athletes.models.validators import time_zones
 from athletes.recordings.sports import WORDS
 from pulseline.teams.models import Role
@@ -149,22 +149,6 @@ class ManualRideForm(RideForm):
         self.instance.distance_m = self.cleaned_data.get("distance_m")
 
 
-class LabTestForm(forms.ModelForm):
-    class Meta:
-        model = LabTest
-        fields = ["date", "protocol", "weight_kg"]
-        widgets = {"date": date_input()}
-
-
-ROW_FORMS: dict[type[AthleteRow], type[forms.ModelForm]] = {
-    Weight: WeightForm,
-    Threshold: ThresholdForm,
-    ZoneSet: ZoneSetForm,
-    Ride: RideForm,
-    LabTest: LabTestForm,
-}
-
-
 class SeveralFilesInput(forms.FileInput):
     allow_multiple_selected = True
 
@@ -185,13 +169,6 @@ class UploadForm(forms.Form):
     )
     sport = forms.ChoiceField(choices=sport_choices(), help_text="Only for files that name no sport")
     start_time = forms.DateTimeField(required=False, widget=time_input(), help_text="Only for files without a date")
-
-
-class NewLabTestForm(forms.Form):
-    file = forms.FileField(help_text="A CSV with time_s and vo2_ml_min, and power_w or heart_rate_bpm for the models")
-    date = forms.DateField(widget=date_input())
-    protocol = forms.CharField(required=False, help_text="A description, such as: ramp, 25 W a minute")
-    power_file = forms.FileField(required=False, help_text="If the CSV has no power: a ride started with the cart")
 
 
 class MemberForm(forms.Form):

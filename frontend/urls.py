@@ -4,10 +4,10 @@ from django.contrib import admin
 from django.urls import URLPattern, URLResolver, include, path
 
 from athletes import duplicates
-from athletes.models import AthleteRow, LabTest, Ride, Threshold, Upload, Weight, ZoneSet
+from athletes.models import AthleteRow, LabTest, LactateTest, Ride, Threshold, Upload, Weight, ZoneSet
 from forecasting.models import PacingPlan
-from frontend import api, forms, health, schema
-from frontend.pages import athletes, drift, editing, lab_tests, pacing, replay, rides, team, training, uploads
+from frontend import api, health, schema
+from frontend.pages import athletes, drift, editing, lab, lab_tests, pacing, replay, rides, team, training, uploads
 
 # allauth's other pages would let people change their address without proving that it is theirs.
 ACCOUNT_PAGES = ("account_login", "account_logout", "account_inactive", "account_change_password", "account_reset_")
@@ -18,6 +18,7 @@ ROWS: dict[str, type[AthleteRow]] = {
     "uploads": Upload,
     "rides": Ride,
     "lab-tests": LabTest,
+    "lactate-tests": LactateTest,
     "pacing-plans": PacingPlan,
 }
 
@@ -30,10 +31,10 @@ api_routes: list[URLPattern | URLResolver] = [
     path("", include("physiology.urls")),
     path("", include("forecasting.urls")),
     path("athletes/<int:pk>/rides/", api.RideList.as_view()),
-    path("athletes/<int:pk>/lab-tests/", api.LabTestList.as_view()),
     path("rides/<int:pk>/", api.RideDetail.as_view()),
     path("rides/<int:pk>/streams/", api.RideStreams.as_view()),
     path("lab-tests/<int:pk>/", api.LabTestDetail.as_view()),
+    path("lab-tests/<int:pk>/streams/", api.LabTestStreams.as_view()),
     path("schema/", schema.schema_view),
     path("docs/", schema.docs_view, name="api-docs"),
 ]
@@ -74,7 +75,16 @@ urlpatterns = [
     path("pacing-plans/<int:pk>/card/", pacing.card_page, name="pacingplan-card"),
     path("pacing-plans/<int:pk>/chart/", pacing.chart, name="pacingplan-chart"),
     path("lab-tests/<int:pk>/", lab_tests.lab_test_page, name="labtest"),
-    path("lab-tests/<int:pk>/chart/", lab_tests.lab_test_chart, name="labtest-chart"),
+    path("lab-tests/<int:pk>/report/", lab_tests.report_page, name="labtest-report"),
+    path("lab-tests/<int:pk>/charts/<slug:name>/", lab_tests.chart, name="labtest-chart"),
+    path("lab-tests/<int:pk>/edit/", lab_tests.edit_page, name="labtest-edit"),
+    path("lab-tests/<int:pk>/exclude/", lab_tests.exclude, name="labtest-exclude"),
+    path("lab-tests/<int:pk>/zones/", lab.set_zones, {"model": LabTest}, name="labtest-zones"),
+    path("athletes/<int:pk>/lab/", lab.lab_page, name="lab"),
+    path("athletes/<int:pk>/lactate-tests/new/", lab.add_lactate_test, name="lactatetest-add"),
+    path("lactate-tests/<int:pk>/", lab.lactate_page, name="lactatetest"),
+    path("lactate-tests/<int:pk>/chart/", lab.lactate_chart, name="lactatetest-chart"),
+    path("lactate-tests/<int:pk>/zones/", lab.set_zones, {"model": LactateTest}, name="lactatetest-zones"),
     path("jobs/<int:pk>/retry/", athletes.retry_job, name="job-retry"),
     path("team/", team.team_page, name="team"),
     path("team/invite/", team.invite, name="invite"),
@@ -94,7 +104,7 @@ urlpatterns = [
 for prefix, model in ROWS.items():
     kind, options = model._meta.model_name, {"model": model}
     urlpatterns.append(path(f"{prefix}/<int:pk>/delete/", editing.delete_row, options, name=f"{kind}-delete"))
-    if model in forms.ROW_FORMS:
+    if model in editing.ROW_FORMS:
         urlpatterns.append(path(f"{prefix}/<int:pk>/edit/", editing.edit_row, options, name=f"{kind}-edit"))
     if model in (Weight, Threshold, ZoneSet):
         urlpatterns.append(path(f"athletes/<int:pk>/{prefix}/new/", editing.add_row, options, name=f"{kind}-add"))

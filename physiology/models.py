@@ -11,6 +11,7 @@ from pulseline.jobs.running import Lease
 from pulseline.teams.scoping import TeamModel
 
 TURN_RIDES = 300
+VO2_BIN_ML_MIN = 25
 
 
 class PersonalModel(AthleteRow):
@@ -171,7 +172,13 @@ class RideDrift(RideResult):
 class RideOxygen(RideResult):
     ride = models.OneToOneField(Ride, models.CASCADE, related_name="oxygen")
     models_digest = models.CharField(max_length=64, editable=False)
+    mean_vo2_ml_min = models.FloatField(null=True)
     peak_ao20_ml_min = models.FloatField(null=True)
+    # As `hardest_stretch` gives them
+    hardest_vo2_ml_min = models.FloatField(null=True)
+    hardest_hr_bpm = models.FloatField(null=True)
+    # As `dump_distribution` gives it, in steps of VO2_BIN_ML_MIN, so that a new VO2max or test needs no samples
+    distribution = models.BinaryField()
 
     def __str__(self) -> str:
         return f"Oxygen uptake of ride {self.ride_id}"

@@ -18,10 +18,9 @@ RESULTS = {
     "training": JobKind("Computing training load", "athletes.training.update_training", after=INPUTS),
     "drift": JobKind("Computing drift", "physiology.drift.job.update_drift", after=INPUTS),
     "forecast": JobKind("Training the forecast", "forecasting.fine_tuning.fine_tune", GPU_QUEUE, after=INPUTS),
-    "gas_exchange": JobKind("Fitting the VO2 model", "physiology.oxygen_jobs.fit_gas_exchange", after=INPUTS),
-    "ao20": JobKind("Training the AO20 model", "physiology.oxygen_jobs.fine_tune_ao20", GPU_QUEUE, after=INPUTS),
+    "oxygen_models": JobKind("Fitting the oxygen models", "physiology.oxygen.jobs.fit_oxygen_models", after=INPUTS),
     "ride_oxygen": JobKind(
-        "Estimating oxygen uptake", "physiology.oxygen_jobs.update_ride_oxygen", after=(*INPUTS, "gas_exchange", "ao20")
+        "Estimating oxygen uptake", "physiology.oxygen.jobs.update_ride_oxygen", after=(*INPUTS, "oxygen_models")
     ),
 }
 KINDS[IMPORT_JOB] = JobKind("Importing rides", "athletes.importing.import_upload")
@@ -35,7 +34,7 @@ JOBS_BY_SUBJECT = {
     "threshold": ("training",),
     "suggestion": ("training",),
     "ride": ("training", "drift", "forecast", "ride_oxygen"),
-    "labtest": ("gas_exchange", "ao20", "ride_oxygen"),
+    "labtest": ("oxygen_models",),
     "gas_exchange_model": ("ride_oxygen",),
     "ao20_model": ("ride_oxygen",),
 }

@@ -1,7 +1,7 @@
 from django.urls import path
 
 from athletes import duplicates
-from athletes.api import files, jobs, profile, rides, team, trends
+from athletes.api import files, jobs, lab, profile, rides, team, trends
 from athletes.models import Suggestion
 
 urlpatterns = [
@@ -31,6 +31,12 @@ urlpatterns = [
     path("sources/<int:pk>/original/", files.SourceOriginal.as_view(), name="source-original"),
     path("sources/<int:pk>/use/", rides.SourceChange.as_view(change=duplicates.prefer)),
     path("sources/<int:pk>/separate/", rides.SourceChange.as_view(change=duplicates.separate)),
+    path("athletes/<int:pk>/lab-tests/", lab.LabTestList.as_view()),
+    path("athletes/<int:pk>/lab-tests/preview/", lab.CartPreview.as_view()),
+    path("athletes/<int:pk>/lactate-tests/", lab.LactateTestList.as_view()),
+    path("lactate-tests/<int:pk>/", lab.LactateTestDetail.as_view()),
+    path("lactate-tests/<int:pk>/zones/", lab.LactateTestZones.as_view()),
+    path("lab-tests/<int:pk>/zones/", lab.LabTestZones.as_view()),
     path("lab-tests/<int:pk>/original/", files.LabTestOriginal.as_view(), name="lab-test-original"),
     path("jobs/<int:pk>/retry/", jobs.JobRetry.as_view()),
     path("members/", team.MemberList.as_view()),

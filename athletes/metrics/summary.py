@@ -1,4 +1,4 @@
-"""Summary figures of a ride or a lab test. A figure whose input is missing is None."""
+"""Summary figures of a ride. A figure whose input is missing is None."""
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
@@ -11,7 +11,6 @@ from athletes.recordings.samples import Floats, Samples
 from athletes.recordings.signals import window_means
 
 WEIGHTED_POWER_WINDOW_S = 30
-PEAK_VO2_WINDOW_S = 20
 # An hour, less the dropouts that any ride has
 MIN_DECOUPLING_S = 3300
 
@@ -24,8 +23,8 @@ def ride_summary(samples: Samples) -> dict[str, Any]:
         "moving_s": _moving_s(samples),
         "heart_rate_s": int(np.isfinite(heart_bpm).sum()),
         "power_s": int(np.isfinite(power_w).sum()),
-        "max_power_w": _of(power_w, np.max),
-        "work_kj": _of(power_w / 1000, np.sum),
+        "max_power_w": reduced(power_w, np.max),
+        "work_kj": reduced(power_w / 1000, np.sum),
         "halves_decoupling_pct": decoupling_pct(power_w, heart_bpm),
     }
 
@@ -47,28 +46,19 @@ def laps(samples: Samples, starts_s: Sequence[float]) -> list[dict[str, Any]]:
 def _stretch_summary(samples: Samples, counter_m: Floats) -> dict[str, Any]:
     return {
         "timer_s": len(samples),
-        "distance_m": _of(counter_m, lambda known_m: counted_steps_m(known_m).sum())
-        or _of(samples["speed_m_s"], np.sum),
-        "mean_hr_bpm": _of(samples["heart_rate_bpm"], np.mean),
-        "max_hr_bpm": _of(samples["heart_rate_bpm"], np.max),
-        "mean_power_w": _of(samples["power_w"], np.mean),
+        "distance_m": reduced(counter_m, lambda known_m: counted_steps_m(known_m).sum())
+        or reduced(samples["speed_m_s"], np.sum),
+        "mean_hr_bpm": reduced(samples["heart_rate_bpm"], np.mean),
+        "max_hr_bpm": reduced(samples["heart_rate_bpm"], np.max),
+        "mean_power_w": reduced(samples["power_w"], np.mean),
         "weighted_power_w": weighted_power_w(samples["power_w"]),
-    }
-
-
-def lab_summary(samples: Samples) -> dict[str, float | None]:
-    return {
-        "duration_s": int(samples.time_s[-1] - samples.time_s[0]),
-        "peak_vo2_ml_min": _of(window_means(samples.on_timeline("vo2_ml_min"), PEAK_VO2_WINDOW_S), np.max),
-        "peak_power_w": _of(samples["power_w"], np.max),
-        "peak_hr_bpm": _of(samples["heart_rate_bpm"], np.max),
     }
 
 
 def weighted_power_w(power_w: Floats) -> float | None:
     """Windows run across pauses and dropouts, which are left out and not counted as zeros."""
     means_w = window_means(power_w[~np.isnan(power_w)], WEIGHTED_POWER_WINDOW_S)
-    return _of(means_w, lambda values: np.mean(np.square(values * values)) ** 0.25, decimals=2)
+    return reduced(means_w, lambda values: np.mean(np.square(values * values)) ** 0.25, decimals=2)
 
 
 def decoupling_pct(power_w: Floats, heart_bpm: Floats) -> float | None:
@@ -88,6 +78,6 @@ def _moving_s(samples: Samples) -> int | None:
     return int(((speed_m_s > 0) | (samples["cadence_rpm"] > 0)).sum())
 
 
-def _of(values: Floats, reduce: Callable[[Floats], np.floating], decimals: int = 1) -> float | None:
+def reduced(values: Floats, reduce: Callable[[Floats], np.floating], decimals: int = 1) -> float | None:
     present = values[~np.isnan(values)]
     return round(float(reduce(present)), decimals) if len(present) else None

@@ -40,7 +40,7 @@ def dump_distribution(values: Floats) -> bytes:
     return np.append(0, counts.cumsum()).astype("<u4").tobytes() if len(counts) else b""
 
 
-def zone_seconds(distribution: bytes, bounds: Sequence[float] | None) -> list[int] | None:
+def zone_seconds(distribution: bytes | memoryview, bounds: Sequence[float] | None) -> list[int] | None:
     if not (distribution and bounds):
         return None
     below_s = np.frombuffer(distribution, "<u4")

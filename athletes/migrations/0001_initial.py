@@ -108,6 +108,63 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="LactateTest",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("date", models.DateField(validators=[athletes.models.validators.validate_day])),
+                ("title", models.CharField(blank=True, max_length=200)),
+                (
+                    "sport",
+                    models.CharField(
+                        choices=[("cycling", "Cycling"), ("running", "Running")], default="cycling", max_length=10
+                    ),
+                ),
+                ("steps", models.JSONField(validators=[athletes.models.validators.validate_steps])),
+                (
+                    "first_method",
+                    models.CharField(
+                        choices=[
+                            ("baseline", "Baseline + 0.5 mmol/l"),
+                            ("log-log", "Log-log (Beaver)"),
+                            ("2-mmol", "2 mmol/l"),
+                        ],
+                        default="baseline",
+                        max_length=20,
+                        verbose_name="first threshold by",
+                    ),
+                ),
+                (
+                    "second_method",
+                    models.CharField(
+                        choices=[
+                            ("modified-dmax", "Modified Dmax (Bishop)"),
+                            ("dmax", "Dmax (Cheng)"),
+                            ("4-mmol", "4 mmol/l (OBLA)"),
+                            ("dickhuth", "Lowest lactate per watt + 1.5 (Dickhuth)"),
+                        ],
+                        default="modified-dmax",
+                        max_length=20,
+                        verbose_name="second threshold by",
+                    ),
+                ),
+                (
+                    "athlete",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="athletes.athlete"
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"),
+                ),
+            ],
+            options={
+                "ordering": ["-date", "-pk"],
+                "abstract": False,
+                "base_manager_name": "objects",
+            },
+        ),
+        migrations.CreateModel(
             name="Ride",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -521,10 +578,11 @@ class Migration(migrations.Migration):
                 ("samples_file", models.FileField(editable=False, upload_to="")),
                 ("fingerprint", models.CharField(editable=False, max_length=64)),
                 ("date", models.DateField(validators=[athletes.models.validators.validate_day])),
+                ("title", models.CharField(blank=True, max_length=200)),
                 (
-                    "protocol",
+                    "sport",
                     models.CharField(
-                        blank=True, help_text="A description, such as: ramp, 25 W a minute", max_length=200
+                        choices=[("cycling", "Cycling"), ("running", "Running")], default="cycling", max_length=10
                     ),
                 ),
                 (
@@ -539,11 +597,69 @@ class Migration(migrations.Migration):
                         verbose_name="weight on the day (kg)",
                     ),
                 ),
+                (
+                    "excluded",
+                    models.BooleanField(
+                        default=False,
+                        help_text="For a leaking mask or another fault",
+                        verbose_name="leave out of the models",
+                    ),
+                ),
+                (
+                    "protocol",
+                    models.CharField(
+                        blank=True,
+                        help_text="If the cart has no power. Such as: 3 min rest, 5 min at 100 W, ramp 25 W/min. Or: 100 W + 30 W every 3 min",
+                        max_length=1000,
+                        validators=[athletes.models.validators.validate_protocol],
+                    ),
+                ),
                 ("power_original", models.FileField(blank=True, editable=False, upload_to="")),
-                ("duration_s", models.BigIntegerField(editable=False)),
+                ("power_samples_file", models.FileField(blank=True, editable=False, upload_to="")),
+                (
+                    "offset_s",
+                    models.IntegerField(
+                        blank=True,
+                        help_text="How long after the cart the protocol or the ride began; negative if before. If empty, it is found.",
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(-28800),
+                            django.core.validators.MaxValueValidator(28800),
+                        ],
+                        verbose_name="offset (s)",
+                    ),
+                ),
+                (
+                    "vt1_s",
+                    models.PositiveIntegerField(
+                        blank=True, help_text="Places the first threshold; null detects it", null=True
+                    ),
+                ),
+                (
+                    "vt2_s",
+                    models.PositiveIntegerField(
+                        blank=True, help_text="Places the second threshold; null detects it", null=True
+                    ),
+                ),
+                ("notes", models.JSONField(default=list, editable=False)),
+                (
+                    "found_offset_s",
+                    models.IntegerField(editable=False, help_text="Null if VO2 follows the power nowhere", null=True),
+                ),
+                ("duration_s", models.PositiveIntegerField(editable=False)),
                 ("peak_vo2_ml_min", models.FloatField(editable=False, null=True)),
                 ("peak_power_w", models.FloatField(editable=False, null=True)),
                 ("peak_hr_bpm", models.FloatField(editable=False, null=True)),
+                ("peak_exchange_ratio", models.FloatField(editable=False, null=True)),
+                ("has_plateau", models.BooleanField(editable=False, null=True)),
+                ("vt1", models.JSONField(editable=False, null=True)),
+                ("vt2", models.JSONField(editable=False, null=True)),
+                (
+                    "efficiency_pct",
+                    models.FloatField(editable=False, help_text="Gross, in the hardest aerobic stage", null=True),
+                ),
+                ("efficiency_at_w", models.FloatField(editable=False, null=True)),
+                ("exchange_ratios", models.JSONField(default=list, editable=False)),
                 (
                     "athlete",
                     models.ForeignKey(

@@ -1,5 +1,5 @@
 from athletes.models.athlete import Assignment, Athlete, AthleteRow, ModelledSport
-from athletes.models.lab import LabTest
+from athletes.models.lab import LabTest, LactateTest
 from athletes.models.profile import Estimate, Suggestion, Threshold, Weight, ZoneSet
 from athletes.models.rides import DailyLoad, Ride, RideCurves, Source
 from athletes.models.uploads import FileResult, Outcome, Upload
@@ -12,6 +12,7 @@ __all__ = [
     "Estimate",
     "FileResult",
     "LabTest",
+    "LactateTest",
     "ModelledSport",
     "Outcome",
     "Ride",

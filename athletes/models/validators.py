@@ -1,5 +1,6 @@
 import datetime
 import math
+from collections.abc import Callable
 from functools import cache
 from itertools import pairwise
 from typing import Any
@@ -9,7 +10,12 @@ from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.utils import timezone
 
-MAX_ZONE_BOUNDS = 9
+from athletes.metrics.lactate import MIN_STEPS
+from athletes.recordings.lab.lactate_table import STEP_RANGES
+from athletes.recordings.lab.protocols import parse_protocol
+from athletes.recordings.samples import UnreadableError
+
+MAX_ZONE_BOUNDS, MAX_STEPS = 9, 40
 time_zones = cache(available_timezones)
 sport_name = RegexValidator(r"^[a-z][a-z0-9_]*\Z", "Name the sport in lower case, such as cycling or running.")
 
@@ -44,3 +50,38 @@ def validate_bounds(bounds: object) -> None:
         raise ValidationError(f"Give up to {MAX_ZONE_BOUNDS} numbers: where zone 2 begins, where zone 3 begins, …")
     if not all(lower < upper for lower, upper in pairwise([0, *bounds, math.inf])):
         raise ValidationError("Each zone must begin above the one before it, and above zero.")
+
+
+def refusing(read: Callable[[str], Any], text: str) -> Any:
+    try:
+        return read(text)
+    except UnreadableError as error:
+        raise ValidationError(str(error)) from error
+
+
+def validate_protocol(text: str) -> None:
+    refusing(parse_protocol, text)
+
+
+def validate_steps(steps: object) -> None:
+    if not isinstance(steps, list) or not all(
+        isinstance(step, dict) and step.keys() == STEP_RANGES.keys() for step in steps
+    ):
+        raise ValidationError(f"Each step has {', '.join(STEP_RANGES)}.")
+    for number, step in enumerate(steps, 1):
+        for name, (lowest, highest) in STEP_RANGES.items():
+            is_number = type(step[name]) in (int, float) and lowest <= step[name] <= highest
+            if not is_number and (step[name] is not None or name == "power_w"):
+                raise ValidationError(f"Step {number}: {name} must be from {lowest} to {highest}.")
+    for number, (before, step) in enumerate(pairwise(steps), 2):
+        if step["power_w"] <= before["power_w"]:
+            raise ValidationError(
+                f"Step {number}: the power must be above that of the step before. Leave out recovery."
+            )
+    if (
+        not MIN_STEPS
+        <= sum(bool(step["power_w"] and step["lactate_mmol_l"]) for step in steps)
+        <= len(steps)
+        <= MAX_STEPS
+    ):
+        raise ValidationError(f"Give {MIN_STEPS} to {MAX_STEPS} steps with power and lactate.")

@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 
 from athletes.recordings.archives import Archive
 from athletes.recordings.cleaning import clean
-from athletes.recordings.lab_csv import read_lab_test
+from athletes.recordings.lab.carts import read_cart
 from athletes.recordings.readers import read_rides
 from athletes.recordings.samples import RIDE_CHANNELS, Recording, Samples, UnreadableError
 from athletes.recordings.sports import sport_of
@@ -48,7 +48,11 @@ def lab_riders(folder: Path) -> dict[str, dict[str, Samples]]:
     """Every folder below this one that holds lab tests as CSV is one rider."""
     riders: dict[str, dict[str, Samples]] = {}
     for file in sorted(folder.rglob("*.csv")):
-        riders.setdefault(file.parent.relative_to(folder).as_posix(), {})[file.stem] = read_lab_test(file.read_bytes())
+        try:
+            samples = read_cart(file.read_bytes()).samples
+        except UnreadableError as error:
+            raise UnreadableError(f"{file.relative_to(folder)}: {error}") from error
+        riders.setdefault(file.parent.relative_to(folder).as_posix(), {})[file.stem] = samples
     if not riders:
         raise UnreadableError(f"There are no CSV files below {folder}.")
     return riders

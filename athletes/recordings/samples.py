@@ -23,7 +23,13 @@ RIDE_CHANNELS = {
     "temperature_c": (-50, 70),
     "breaths_per_min": (2, 120),
 }
-GAS_CHANNELS = {"vo2_ml_min": (30, 10_000), "vco2_ml_min": (30, 12_000), "ventilation_l_min": (1, 350)}
+GAS_CHANNELS = {
+    "vo2_ml_min": (30, 10_000),
+    "vco2_ml_min": (30, 12_000),
+    "ventilation_l_min": (1, 350),
+    "end_tidal_o2_mmhg": (30, 160),
+    "end_tidal_co2_mmhg": (10, 80),
+}
 POSITION_CHANNELS = {"latitude_deg": (-90, 90), "longitude_deg": (-180, 180)}
 CHANNELS = RIDE_CHANNELS | POSITION_CHANNELS | GAS_CHANNELS
 

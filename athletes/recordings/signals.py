@@ -1,4 +1,4 @@
-"""Filters for 1 Hz series. All but `smoothed` look only backwards."""
+"""Filters for 1 Hz series. All but `bridged` and `smoothed` look only backwards."""
 
 from collections.abc import Sequence
 from math import exp
@@ -13,9 +13,9 @@ SMOOTHING_S = 20
 
 
 def lagged(values: Floats, time_constant_s: float, start: float = 0.0) -> Floats:
-    """A first-order lag that was resting at `start`."""
+    """A first-order lag that was resting at `start`, along the last axis."""
     kept = np.exp(-1 / time_constant_s)
-    return lfilter([1 - kept], [1, -kept], values, zi=[kept * start])[0]
+    return lfilter([1 - kept], [1, -kept], values, zi=np.full((*values.shape[:-1], 1), kept * start))[0]
 
 
 def recent_means(values: Floats, time_constants_s: Sequence[float]) -> Floats:
@@ -39,8 +39,14 @@ def held(values: Floats) -> Floats:
     return values[np.maximum.accumulate(np.where(np.isnan(values), 0, np.arange(len(values))))]
 
 
-def smoothed(values: Floats) -> Floats:
+def bridged(values: Floats) -> Floats:
+    """Missing values on a straight line between their neighbours. One value must be there."""
+    known = np.flatnonzero(np.isfinite(values))
+    return np.interp(np.arange(len(values)), known, values[known])
+
+
+def smoothed(values: Floats, deviation_s: float = SMOOTHING_S) -> Floats:
     """The Gaussian smoothing that is usual for breath-by-breath data; missing values stay missing."""
     missing = np.isnan(values)
-    total, weight = gaussian_filter1d([np.nan_to_num(values), 1.0 - missing], SMOOTHING_S, mode="nearest")
+    total, weight = gaussian_filter1d([np.nan_to_num(values), 1.0 - missing], deviation_s, mode="nearest")
     return total / np.where(missing, np.nan, weight)

@@ -21,6 +21,7 @@ from forecasting.pacing.estimates import Estimate
 from forecasting.pacing.zwo import zwo_file
 from forecasting.zones import zones_with
 from physiology.drift.api import Figure
+from physiology.oxygen.api import FuelSerializer
 from pulseline.api.export import JSON_OR_CSV
 from pulseline.api.formats import JsonParser
 from pulseline.api.views import Download
@@ -132,6 +133,7 @@ class PlanEstimateSerializer(serializers.Serializer):
     max_hr_bpm = Figure()
     margin_bpm = Figure("Half the mean width of the 80% band")
     in_zone_pct = Figure("Of the expected heart rate after the first ten minutes; null without a zone")
+    fuel = FuelSerializer(allow_null=True, help_text="Null without a VO2max, a threshold power or a lab test")
     message = serializers.CharField(help_text="Why there is no heart rate; empty if there is")
     warnings = serializers.ListField(child=serializers.CharField())
 

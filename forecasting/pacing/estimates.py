@@ -21,6 +21,7 @@ from physiology.drift.efforts import stamina_warnings
 from physiology.methods.drift.conditions import Conditions
 from physiology.methods.drift.fits import Expected
 from physiology.methods.drift.sums import WARM_UP_S
+from physiology.oxygen.road import planned_fuel
 
 FINEST_STEP_S, MAX_ROWS = 5, 4000
 NOTABLY_UNFAMILIAR_SHARE = 0.1
@@ -85,7 +86,11 @@ class Estimate(Expectation):
             "margin_bpm": self.expected.margin_bpm.mean(),
             "in_zone_pct": 100 * target.holds(warm_bpm).mean() if target and len(warm_bpm) else None,
         }
-        return _known(totals) | {"message": self.message, "warnings": self._warnings(weighted_w)}
+        return _known(totals) | {
+            "fuel": planned_fuel(self.plan.athlete, self.schedule.samples),
+            "message": self.message,
+            "warnings": self._warnings(weighted_w),
+        }
 
     def splits(self) -> list[dict[str, Any]]:
         edges_s = self.schedule.split_edges_s

@@ -1,18 +1,16 @@
-"""Figures along one ride or lab test."""
+"""Figures along one ride."""
 
 from collections.abc import Callable
 
 import numpy as np
 
 from athletes import trends
-from athletes.models import LabTest, Ride
+from athletes.models import Athlete, Ride
 from athletes.profiles import ride_profile
 from athletes.recordings.samples import Samples
-from athletes.recordings.signals import smoothed
 from athletes.ride_metrics import balance_j
 from frontend.charts.parts import (
     ALERT,
-    HEART,
     MODEL,
     OXYGEN,
     POWER,
@@ -23,17 +21,16 @@ from frontend.charts.parts import (
     dots,
     figure,
     line,
-    power_panels,
-    stacked,
 )
 from frontend.charts.training import curve, curve_figure
-from physiology.oxygen import OxygenModels
+from physiology.methods.gas.inputs import Inputs
+from physiology.oxygen.serving import OxygenModels
 
 
 def oxygen_figure(ride: Ride) -> Figure:
     samples = ride.samples()
     timeline = Timeline(samples)
-    return figure(_oxygen_traces(OxygenModels.of(ride.athlete), samples, timeline), timeline.title, "ml/min")
+    return figure(oxygen_traces(ride.athlete, samples, timeline), timeline.title, "ml/min")
 
 
 def balance_figure(ride: Ride) -> Figure:
@@ -50,22 +47,15 @@ def power_curve_figure(ride: Ride) -> Figure:
     return curve_figure([curve("Best of 90 days", recent, POWER, dash="dot"), curve("This ride", own, MODEL)])
 
 
-def lab_test_figure(test: LabTest) -> Figure:
-    samples = test.samples()
-    timeline = Timeline(samples)
-    traces = _oxygen_traces(OxygenModels.of(test.athlete), samples, timeline)
-    traces.append(line("Measured VO2", timeline.minutes, timeline.thin(smoothed(samples["vo2_ml_min"])), HEART))
-    return stacked(traces, timeline.title, "ml/min", power_panels(samples, timeline))
-
-
-def _oxygen_traces(models: OxygenModels, samples: Samples, timeline: Timeline) -> list[Trace]:
-    vo2_ml_min = models.estimate_ml_min(samples)
-    peak = models.peak(samples, vo2_ml_min)
+def oxygen_traces(athlete: Athlete, samples: Samples, timeline: Timeline) -> list[Trace]:
+    models, inputs = OxygenModels.of(athlete), Inputs(samples)
+    vo2_ml_min, has_power = models.model.estimate(inputs), "power_w" in samples
+    peak = models.peak(inputs, vo2_ml_min)
     if peak is None:
         return []
-    shown, reach = timeline.thin(vo2_ml_min), models.vo2_band_ml_min
+    shown, reach = timeline.thin(vo2_ml_min), models.vo2_band_ml_min(has_power)
     minute = round(float(samples.timeline_index[np.searchsorted(samples.time_s, peak.time_s)]) / 60, 2)
-    error = {"type": "constant", "value": round(models.ao20_band_ml_min), "thickness": 1}
+    error = {"type": "constant", "value": round(models.ao20_band_ml_min(has_power)), "thickness": 1}
     return [
         band("80% band", timeline.minutes, np.maximum(shown - reach, 0), shown + reach, OXYGEN),
         line("Estimated VO2", timeline.minutes, shown, OXYGEN),

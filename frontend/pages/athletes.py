@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from athletes.access import get_athlete, get_job, visible_athletes
-from athletes.models import Athlete, LabTest, ModelledSport, Ride, Suggestion, Threshold, Weight, ZoneSet
+from athletes.models import Athlete, ModelledSport, Ride, Suggestion, Threshold, Weight, ZoneSet
 from athletes.profiles import History
 from athletes.ride_metrics import ride_metrics
 from athletes.trends import Period, fitness_days
@@ -21,6 +21,8 @@ from frontend.pages.base import PageRequest, json_response, page
 from physiology.drift import live
 from physiology.drift.baselines import Baseline, drift_days, learnt_sports
 from physiology.models import PersonalModel, RideOxygen
+from physiology.oxygen.lab import disagreements_ml_min
+from physiology.oxygen.road import Capacity
 from pulseline.jobs.models import Status
 from pulseline.jobs.queue import outstanding_jobs, retry
 from pulseline.teams.models import Role
@@ -47,7 +49,8 @@ def athlete_page(request: PageRequest, pk: int) -> HttpResponse:
     versions = PersonalModel.objects.filter(athlete=athlete).order_by("kind", "sport", "pk")
     models = list({(model.kind, model.sport): model for model in versions}.values())
     rides = Paginator(rides_with_results().filter(athlete=athlete), RIDES_PER_PAGE)
-    shown, history = rides.get_page(request.GET.get("page")), History.of(athlete)
+    shown, capacity = rides.get_page(request.GET.get("page")), Capacity(athlete)
+    history = capacity.history
     for ride in shown:
         profile = history.on(athlete.local_date(ride.start_time), ride.sport)
         vars(ride)["metrics"] = ride_metrics(ride, athlete, profile)
@@ -65,7 +68,10 @@ def athlete_page(request: PageRequest, pk: int) -> HttpResponse:
         "is_live": live.in_progress(athlete).exists(),
         "forecast_needs": still_needed(athlete),
         "has_ao20": RideOxygen.objects.filter(ride__athlete=athlete, peak_ao20_ml_min__isnull=False).exists(),
-        "lab_tests": list(LabTest.objects.filter(athlete=athlete)),
+        "vo2max": next(iter(capacity.on([athlete.local_date()])), None),
+        "has_vo2max": bool(capacity.readings),
+        "is_anchored": any(reading.is_lab for reading in capacity.readings),
+        "has_odd_test": any(disagreements_ml_min(model) for model in models if model.kind == model.Kind.GAS_EXCHANGE),
         "rides": shown,
         "has_estimated_load": any(vars(ride)["metrics"].load_is_estimated for ride in shown),
     }

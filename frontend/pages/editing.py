@@ -7,13 +7,30 @@ from django.utils import timezone
 
 from athletes import services
 from athletes.access import get_athlete, get_row
-from athletes.models import AthleteRow, LabTest, Ride, Threshold, Upload, Weight, ZoneSet
+from athletes.models import AthleteRow, LabTest, LactateTest, Ride, Threshold, Upload, Weight, ZoneSet
 from forecasting.models import PacingPlan
-from frontend.forms import ROW_FORMS, AthleteForm, ManualRideForm, NewAthleteForm, StartingFitnessForm
+from frontend.forms import (
+    AthleteForm,
+    ManualRideForm,
+    NewAthleteForm,
+    RideForm,
+    StartingFitnessForm,
+    ThresholdForm,
+    WeightForm,
+    ZoneSetForm,
+)
+from frontend.lab_forms import LactateTestForm
 from frontend.pages.base import PageRequest, confirm_page, form_page, page, posted
 from pulseline.teams.access import require
 
-LISTINGS = {Upload: "uploads", Ride: "athlete", LabTest: "athlete", PacingPlan: "pacing"}
+LISTINGS = {Upload: "uploads", Ride: "athlete", LabTest: "lab", LactateTest: "lab", PacingPlan: "pacing"}
+ROW_FORMS: dict[type[AthleteRow], type[ModelForm]] = {
+    Weight: WeightForm,
+    Threshold: ThresholdForm,
+    ZoneSet: ZoneSetForm,
+    Ride: RideForm,
+    LactateTest: LactateTestForm,
+}
 
 
 @page
@@ -107,7 +124,7 @@ def _offered(request: PageRequest) -> dict[str, str]:
 
 
 def _has_a_page(row: AthleteRow) -> bool:
-    return isinstance(row, Ride | LabTest)
+    return isinstance(row, Ride | LactateTest)
 
 
 def _row_page(request: PageRequest, row: AthleteRow, title: str) -> HttpResponse:

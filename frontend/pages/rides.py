@@ -21,7 +21,7 @@ from frontend.pages.drift import chosen_model
 from physiology.drift.analysis import Analysis
 from physiology.drift.baselines import drift_days
 from physiology.methods.drift.terms import MODELS, OWN
-from physiology.oxygen import OxygenModels
+from physiology.oxygen.road import ride_figures
 
 # Below this share of the ride, the page says how much a sensor covers.
 NOTABLE_COVERAGE = 0.95
@@ -63,7 +63,7 @@ def _recorded_context(ride: Ride, profile: Profile, model: str) -> dict[str, Any
         "has_expectation": analysis.fit and ride.mean_power_w,
         "is_modelled": ride.sport in ModelledSport.values,
         "has_road": ride.sport == ModelledSport.CYCLING and "altitude_m" in samples and "distance_m" in samples,
-        "oxygen_models": OxygenModels.of(ride.athlete),
+        "oxygen": ride_figures(ride),
     }
 
 

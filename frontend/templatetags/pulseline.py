@@ -46,6 +46,16 @@ def hundredths(value: Any, unit: str = "") -> str:
 
 
 @register.filter
+def significant(value: float) -> str:
+    return _rounded(value, "", 0 if abs(value) >= 30 else 1 if abs(value) >= 3 else 2).replace("-", "−")
+
+
+@register.filter
+def over(per_hour: float, duration_s: int) -> float:
+    return per_hour * duration_s / 3600
+
+
+@register.filter
 def signed(value: Any) -> str:
     return MISSING if _is_missing(value) else sentences.signed(value)
 

@@ -93,7 +93,11 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("ride_revision", models.PositiveIntegerField(editable=False)),
                 ("models_digest", models.CharField(editable=False, max_length=64)),
+                ("mean_vo2_ml_min", models.FloatField(null=True)),
                 ("peak_ao20_ml_min", models.FloatField(null=True)),
+                ("hardest_vo2_ml_min", models.FloatField(null=True)),
+                ("hardest_hr_bpm", models.FloatField(null=True)),
+                ("distribution", models.BinaryField()),
                 (
                     "ride",
                     models.OneToOneField(

@@ -11,8 +11,9 @@ from django.utils.crypto import salted_hmac
 
 from athletes import services
 from athletes.lab_tests import create_lab_test
-from athletes.models import Athlete, LabTest, Upload
+from athletes.models import Athlete, LabTest, LactateTest, Upload
 from athletes.uploads import create_upload
+from coaching.simulator.recordings import lactate_steps
 from coaching.simulator.seasons import STORIES, season_lab_tests, season_rides
 from forecasting.models import PacingPlan
 from forecasting.pacing.plans import create_plan
@@ -57,8 +58,11 @@ def simulate_athlete(lease: Lease) -> None:
         raise JobError("This simulated athlete was renamed before their rides were made.")
     story, today = STORIES[number], athlete.local_date()
     for day, protocol, content in season_lab_tests(story, today, np.random.default_rng([number, 0])):
-        if not LabTest.objects.filter(athlete=athlete, protocol=(label := f"Simulated {protocol}")).exists():
-            create_lab_test(athlete, ContentFile(content, f"simulated-{protocol}.csv"), date=day, protocol=label)
+        if not LabTest.objects.filter(athlete=athlete, title=(label := f"Simulated {protocol}")).exists():
+            create_lab_test(athlete, ContentFile(content, f"simulated-{protocol}.csv"), date=day, title=label)
+    if story.has_lab_tests and not LactateTest.objects.filter(athlete=athlete).exists():
+        steps = lactate_steps(story.body, np.random.default_rng([number, 3]))
+        services.save(LactateTest(athlete=athlete, date=today, title="Simulated steps", steps=steps))
     if not PacingPlan.objects.filter(athlete=athlete).exists():
         _, ridden = next(season_rides(story, today, np.random.default_rng([number, 2])))
         create_plan(athlete, file=ContentFile(ridden, "Simulated course.csv"))

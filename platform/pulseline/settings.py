@@ -166,6 +166,7 @@ SPECTACULAR_SETTINGS = {
         "ModelledSportEnum": "athletes.models.ModelledSport",
         "StatusEnum": "pulseline.jobs.models.Status",
         "HeartRateModelEnum": "physiology.drift.api.MODEL_NAMES",
+        "GasModelEnum": "physiology.oxygen.api.GAS_MODELS",
     },
 }
 

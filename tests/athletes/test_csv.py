@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from athletes.recordings.cleaning import clean
-from athletes.recordings.lab_csv import read_lab_test
 from athletes.recordings.readers import read_rides
 from athletes.recordings.samples import UnreadableError
 
@@ -82,11 +81,6 @@ def test_a_ride_through_the_end_of_summer_time_stays_in_order():
 def test_what_is_ambiguous_or_wrong_is_named(saved, cause):
     with pytest.raises(UnreadableError, match=cause):
         read(saved)
-
-
-def test_a_lab_test_in_litres_is_not_taken_for_millilitres():
-    with pytest.raises(UnreadableError, match="litres"):
-        read_lab_test(b"time_s,vo2_ml_min\n0,1.2\n1,3.4\n")
 
 
 @given(st.sampled_from(["time,power_w\n", "time_s;power_w\n"]), st.text('0123456789,;.:-+TZe/" \n\0x', max_size=80))

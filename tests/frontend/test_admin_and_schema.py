@@ -24,6 +24,7 @@ def test_every_model_opens_in_the_admin(operator, owner, api):
     athlete = api.add_athlete(weight_kg=70, ftp_w=100)
     api.upload(athlete, files.history(range(files.days_ago(6), files.days_ago(0))))
     api.add_lab_test(athlete, files.lab_test())
+    api.create(f"athletes/{athlete}/lactate-tests/", date="2025-01-01", table=files.LACTATE_STEPS)
     api.create(f"athletes/{athlete}/zones/", date="2025-01-01", power_zones_w=[100])
     api.create("invitations/", email="new@example.com", role="coach")
     api.send_file(f"athletes/{athlete}/pacing-plans/", files.gpx_course(), status=201)

@@ -86,6 +86,42 @@ def test_a_dropped_folder_leads_to_a_new_threshold_and_the_ride_of_a_best(server
     expect(page.get_by_role("heading", name=MARKUP)).to_be_visible()
 
 
+def lab_work(server, page):
+    """From a test's page: move a threshold, print, take the zones, and add a lactate test."""
+    server.settle()
+    rest(page)
+    expect(page.locator(".js-plotly-plot")).to_have_count(11)
+    first = page.get_by_role("row", name="VT1 detected").get_by_role("cell").nth(1)
+    detected_w, chart = int(first.inner_text().split()[0]), page.locator("[data-moves]")
+    chart.scroll_into_view_if_needed()
+    line = chart.locator(".shapelayer path").first.bounding_box()
+    x, y = line["x"] + line["width"] / 2, line["y"] + line["height"] / 2
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(x - 80, y, steps=4)
+    page.mouse.up()
+    placed_w = int(page.get_by_role("row", name="VT1 placed").get_by_role("cell").nth(1).inner_text().split()[0])
+    assert detected_w - 60 < placed_w < detected_w - 15
+    server.settle()
+    rest(page)
+    page.get_by_role("button", name="Print").click()
+    expect(page.locator(".js-plotly-plot")).to_have_count(9)
+    assert page.pdf(format="A4").count(b"/Type /Page\n") == 2
+    page.get_by_role("button", name="Back to the test").click()
+    page.get_by_role("button", name="Use these zones").click()
+    expect(page.get_by_text(f"under {placed_w}").first).to_be_visible()
+    page.get_by_role("link", name="Delete").last.click()
+    page.get_by_role("button", name="Delete").click()
+
+    page.goto(page.url.replace("profile", "lab"))
+    expect(page.locator(".js-plotly-plot")).to_have_count(2)
+    page.get_by_role("button", name="Add a lactate test").click()
+    page.get_by_label("Steps").fill(files.LACTATE_STEPS)
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_role("row", name="4 mmol/l (OBLA)")).to_contain_text("260\xa0W")
+    expect(page.locator(".js-plotly-plot")).to_have_count(1)
+
+
 def test_a_new_coach_gets_from_sign_in_to_all_four_results(server, page):
     sign_in(server, page)
     page.get_by_role("button", name="Add an athlete").click()
@@ -93,9 +129,15 @@ def test_a_new_coach_gets_from_sign_in_to_all_four_results(server, page):
     expect(page.get_by_label("Time zone")).to_have_value("Europe/Oslo")
     page.get_by_role("button", name="Save").click()
 
+    page.get_by_role("button", name="Lab").click()
     page.get_by_role("button", name="Add a lab test").click()
-    choose(page, "File", "ramp.csv", files.lab_test())
+    choose(page, "File", "ramp.csv", files.lab_test().replace(b"vo2_ml_min", b"happi"))
     page.get_by_role("button", name="Upload").click()
+    expect(page.get_by_role("alert")).to_contain_text("No VO2")
+    page.get_by_role("row", name="happi").get_by_role("combobox").select_option("VO2")
+    page.get_by_role("button", name="Upload").click()
+    expect(page.get_by_role("heading", name="Ventilatory thresholds")).to_be_visible()
+    lab_work(server, page)
     page.get_by_role("link", name=MARKUP).click()
     page.get_by_role("button", name="Upload rides").click()
     choose(page, "Files", "<b>history.zip", files.history(range(8)))

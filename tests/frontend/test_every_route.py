@@ -14,6 +14,7 @@ from django.urls import URLResolver, get_resolver
 from frontend.charts.athlete import ATHLETE_CHARTS
 from frontend.charts.drift import DRIFT_CHARTS
 from frontend.charts.forecast import REPLAY_CHARTS
+from frontend.charts.lab import LAB_CHARTS
 from frontend.charts.recordings import RIDE_CHARTS
 from frontend.charts.training import TRAINING_CHARTS
 from pulseline.teams.scoping import TeamModel, all_teams
@@ -29,6 +30,7 @@ CHARTS = {
     "athletes/charts": ATHLETE_CHARTS,
     "athletes/trends": TRAINING_CHARTS,
     "athletes/drift": DRIFT_CHARTS,
+    "lab-tests/charts": LAB_CHARTS,
     "rides/charts": RIDE_CHARTS,
     "rides/replay": REPLAY_CHARTS,
 }
@@ -83,7 +85,10 @@ def world(owner, api):
         "uploads": upload["id"],
         "rides": upload["ride_ids"][0],
         "jobs": api.upload(athlete, b"no ride")["job_id"],
-        "lab-tests": api.add_lab_test(athlete, files.lab_test(), protocol=SECRET)["id"],
+        "lab-tests": api.add_lab_test(athlete, files.lab_test(), title=SECRET)["id"],
+        "lactate-tests": api.create(
+            f"{under}/lactate-tests/", date="2025-01-01", title=SECRET, table=files.LACTATE_STEPS
+        )["id"],
         "weights": api.create(f"{under}/weights/", date="2025-01-01", weight_kg=70)["id"],
         "thresholds": api.create(f"{under}/thresholds/", date="2025-01-01", ftp_w=100)["id"],
         "zones": api.create(f"{under}/zones/", date="2025-01-01", hr_zones_bpm=[120, 150])["id"],
@@ -153,7 +158,7 @@ def test_an_analyst_reads_their_athletes_and_changes_nothing(world):
         for method, path, is_private, reply in world.walk(client):
             if not is_private or not path.startswith("/api/"):
                 is_form = re.search(
-                    "/(new|edit|delete|retry|invite|decide|use|separate)/$", path
+                    "/(new|edit|delete|retry|invite|decide|exclude|zones|use|separate)/$", path
                 ) and not path.startswith("/admin/")
                 assert not is_form or reply.status_code in (403, 404, 405), (method, path)
             elif TEAM_BUSINESS.match(path):

@@ -1,15 +1,12 @@
-import io
-import json
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
-from django.core.management import call_command
 
 from athletes.recordings.samples import Samples
-from physiology.methods import ao20, gas_exchange, wiener
-from physiology.methods.networks import IncompatibleWeightsError, dump_weights, load_weights
+from athletes.recordings.signals import smoothed
+from physiology.methods.gas.families import FAMILIES
+from physiology.methods.gas.personal import rmse
 from tests.support import files
 from tests.support.teams import run_jobs
 
@@ -25,31 +22,6 @@ def models(api, athlete):
     return {model["kind"]: model for model in api.results(f"athletes/{athlete}/models/")[::-1]}
 
 
-def test_a_lab_test_is_summarised(api):
-    athlete, rows = api.add_athlete(weight_kg=50), (b"%d,%d,%d\n" % (s, 100 + s, 1000 + 10 * s) for s in range(101))
-    test = api.add_lab_test(athlete, b"time_s,power_w,vo2_ml_min\n" + b"".join(rows), date="2025-01-05")
-    assert [test[name] for name in ("duration_s", "peak_vo2_ml_min", "peak_power_w", "weight_kg")] == [
-        100,
-        1905,
-        200,
-        50,
-    ]
-    assert api.read(f"lab-tests/{test['id']}/")["analysis"]["peak_vo2_ml_min_kg"] == 38.1
-
-
-def test_a_file_without_vo2_or_seen_before_is_refused(api, athlete, media):
-    assert "VO2" in api.add_lab_test(athlete, files.ride(0, 5), status=400)["file"][0]
-    api.add_lab_test(athlete, files.lab_test())
-    assert "already stored" in api.add_lab_test(athlete, files.lab_test(), status=400)["file"][0]
-    assert len(media()) == 2
-
-
-def test_a_power_file_supplies_what_the_cart_lacks(api, athlete):
-    cart = b"time_s,vo2_ml_min\n" + b"".join(b"%d,2000\n" % second for second in range(5, 45))
-    power = SimpleUploadedFile("ride.fit", files.fit_file(files.fit_records(range(100))))
-    assert api.add_lab_test(athlete, cart, power_file=power)["peak_power_w"] == 239
-
-
 def test_one_test_makes_a_personal_model_that_does_better_on_another(api, athlete):
     unseen = files.lab_samples("steps", WASTEFUL)
     ride = {"time_s": unseen.time_s.tolist(), **{name: unseen[name].tolist() for name in ("power_w", "cadence_rpm")}}
@@ -57,7 +29,7 @@ def test_one_test_makes_a_personal_model_that_does_better_on_another(api, athlet
     api.add_lab_test(athlete, files.lab_test("ramp", WASTEFUL))
     run_jobs()
     after = estimate(api, athlete, ride)
-    errors = [gas_exchange.rmse_ml_min(np.array(reply["vo2_ml_min"]), unseen) for reply in (before, after)]
+    errors = [rmse(smoothed(np.array(reply["vo2_ml_min"]) - unseen["vo2_ml_min"])) for reply in (before, after)]
     assert (before["model"], after["model"]) == ("population", "personal")
     assert errors[1] < errors[0] / 2
     assert estimate(api, athlete, ride, model="population") == before
@@ -100,35 +72,57 @@ def test_malformed_columns_are_refused(api, athlete, ride):
     assert "ride" in estimate(api, athlete, ride, status=400)
 
 
-def test_weights_of_another_format_are_not_loaded():
-    future = ao20.Corrector()
-    future.format_version += 1
-    with pytest.raises(IncompatibleWeightsError):
-        load_weights(ao20.Corrector(), dump_weights(future))
+def test_a_leaking_mask_is_pointed_out_and_leaving_it_out_refits(owner, api, athlete):
+    sound = files.lab_samples("steps", seed=2)
+    leaking = Samples(sound.time_s, {**sound.channels, "vo2_ml_min": 0.75 * sound["vo2_ml_min"]})
+    contents = (files.lab_test("ramp"), files.lab_test("steps"), files.lab_csv(leaking))
+    tests = [api.add_lab_test(athlete, content)["id"] for content in contents]
+    run_jobs()
+    *agreeing, odd = (api.read(f"lab-tests/{test}/")["analysis"]["disagreement_ml_min"] for test in tests)
+    assert (agreeing, odd < -600) == ([None, None], True)
+    assert "check a test" in owner.browser.get(f"/athletes/{athlete}/").text
+    before_ml_min = models(api, athlete)["gas_exchange"]["error_ml_min"]
+    assert "left out of the models" in owner.browser.post(f"/lab-tests/{tests[2]}/exclude/", follow=True).text
+    run_jobs()
+    assert models(api, athlete)["gas_exchange"]["error_ml_min"] < before_ml_min / 2
+    assert "check a test" not in owner.browser.get(f"/athletes/{athlete}/").text
 
 
-def test_pretraining_writes_models_scored_on_left_out_riders(tmp_path):
-    for rider, body in enumerate([files.BODY, WASTEFUL]):
-        (tmp_path / str(rider)).mkdir()
-        for protocol in ("ramp", "steps"):
-            (tmp_path / str(rider) / f"{protocol}.csv").write_bytes(files.lab_test(protocol, body, rider))
-    call_command("pretrain_gas", tmp_path, "--output", tmp_path / "out", stdout=io.StringIO())
-    errors = json.loads((tmp_path / "out" / gas_exchange.ERRORS_FILE.name).read_text())
-    assert errors.keys() == gas_exchange.shipped_errors_ml_min().keys()
-    assert errors["vo2_ml_min, other tests"] < errors["vo2_ml_min, no test"]
-    assert load_weights(ao20.Corrector(), (tmp_path / "out" / "ao20.safetensors").read_bytes()).output.weight.any()
+def test_every_model_is_listed_with_both_errors_and_can_be_asked(owner, api, athlete):
+    for protocol in ("ramp", "steps"):
+        api.add_lab_test(athlete, files.lab_test(protocol))
+    run_jobs()
+    listed = {(row["target"], row["model"]): row for row in api.results(f"athletes/{athlete}/gas-models/")}
+    assert {model for target, model in listed if target == "vco2_ml_min"} == FAMILIES.keys()
+    assert ("heart_rate_bpm", "wiener-power") in listed
+    assert ("heart_rate_bpm", "wiener-both") not in listed
+    own, dynamic = listed["vo2_ml_min", "pulseline"], listed["vo2_ml_min", "dynamic"]
+    assert 0 < own["fit_error"] < own["prediction_error"]
+    gain = next(one for one in dynamic["parameters"] if one["name"] == "Gain")
+    assert 9 < gain["low"] < gain["value"] < gain["high"] < 13
+    ride = {"time_s": list(range(400)), "power_w": [200] * 400, "heart_rate_bpm": [150] * 400}
+    assert set(estimate(api, athlete, ride, model="wiener-cadence")["vo2_ml_min"]) == {None}
+    ride["cadence_rpm"] = [88] * 400
+    ends_ml_min = {estimate(api, athlete, ride, model=name)["vo2_ml_min"][-1] for name in FAMILIES}
+    assert len(ends_ml_min) == len(FAMILIES)
+    assert all(2300 < end_ml_min < 3100 for end_ml_min in ends_ml_min)
+    peaks = {estimate(api, athlete, ride, ao20_model=name)["peak_ao20_ml_min"] for name in ("pulseline", "published")}
+    assert len(peaks - {None}) == 2
+    for target in ("vo2_ml_min", "heart_rate_bpm", "ao20_ml_min"):
+        assert "has not seen it" in owner.browser.get(f"/athletes/{athlete}/lab/?target={target}").text
+        assert len(owner.browser.get(f"/athletes/{athlete}/charts/{target}-residuals/").json()["data"]) == 2
 
 
-@pytest.mark.parametrize("sensors", [["power_w"], ["heart_rate_bpm"], ["power_w", "heart_rate_bpm"]])
-def test_a_test_with_few_sensors_still_personalises_a_ride_with_many(sensors):
-    test, ride, prior = files.lab_samples(), files.ride_samples(0, 20), gas_exchange.shipped_prior()
-    small = Samples(test.time_s, {"vo2_ml_min": 0.6 * test["vo2_ml_min"], **{name: test[name] for name in sensors}})
-    vo2_ml_min, vco2_ml_min = (wiener.estimate_ml_min(wiener.fit(prior, [small]), ride, gas) for gas in wiener.GASES)
-    assert vo2_ml_min.mean() < 0.75 * wiener.estimate_ml_min(prior.means, ride).mean()
-    assert 0.7 < vco2_ml_min.mean() / vo2_ml_min.mean() < 1.1
+def test_an_estimate_without_power_has_a_far_wider_band(api, athlete):
+    ride = {"time_s": list(range(60)), "heart_rate_bpm": [150] * 60}
+    with_power = estimate(api, athlete, ride | {"power_w": [200] * 60})
+    assert estimate(api, athlete, ride)["vo2_band_ml_min"] > 2 * with_power["vo2_band_ml_min"]
 
 
-def test_a_test_takes_the_first_weight_that_is_given_later(api, athlete):
-    test = api.add_lab_test(athlete, files.lab_test())["id"]
-    api.change(f"athletes/{athlete}/", weight_kg=64)
-    assert api.read(f"lab-tests/{test}/")["weight_kg"] == 64
+def test_a_run_teaches_the_cycling_models_nothing_until_its_sport_is_corrected(api, athlete):
+    test = api.add_lab_test(athlete, files.lab_test(), sport="running")
+    run_jobs()
+    assert (models(api, athlete), test["peak_power_w"]) == ({}, None)
+    assert api.change(f"lab-tests/{test['id']}/", sport="cycling")["peak_power_w"] > 300
+    run_jobs()
+    assert models(api, athlete).keys() == {"gas_exchange", "ao20"}

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 
 from athletes.recordings.cleaning import clean
-from athletes.recordings.lab_csv import read_lab_test
+from athletes.recordings.lab.carts import read_cart
 from athletes.recordings.readers import read_rides
 from athletes.recordings.samples import Recording
 from coaching.simulator.body import Body
@@ -54,7 +54,41 @@ def lab_test(protocol="ramp", body=BODY, seed=0):
 
 
 def lab_samples(*args, **options):
-    return read_lab_test(lab_test(*args, **options))
+    return read_cart(lab_test(*args, **options)).samples
+
+
+def lab_csv(samples):
+    rows = np.column_stack([samples.time_s, *samples.channels.values()]).round(2).tolist()
+    return "\n".join(",".join(map(str, row)) for row in [["time_s", *samples.channels], *rows]).encode()
+
+
+def xlsx(*sheets):
+    """Each sheet is rows of text and numbers, or a dictionary of them by their cell's address."""
+    main, links = "http://schemas.openxmlformats.org/spreadsheetml/2006/main", "http://schemas.openxmlformats.org/"
+    office, parts = f"{links}officeDocument/2006/relationships", {}
+    for number, rows in enumerate(sheets):
+        if isinstance(rows, list):
+            rows = {f"{chr(65 + c)}{r + 1}": value for r, row in enumerate(rows) for c, value in enumerate(row)}
+        cells = (
+            f'<c r="{at}" t="inlineStr"><is><t>{v}</t></is></c>'
+            if isinstance(v, str)
+            else f'<c r="{at}"><v>{v}</v></c>'
+            for at, v in rows.items()
+        )
+        parts[f"xl/{number}.xml"] = (
+            f'<worksheet xmlns="{main}"><sheetData><row>{"".join(cells)}</row></sheetData></worksheet>'
+        )
+    numbers = range(len(sheets))
+    names = "".join(f'<sheet name="S{n}" sheetId="{n + 1}" r:id="r{n}"/>' for n in numbers)
+    targets = "".join(f'<Relationship Id="r{n}" Type="{office}/worksheet" Target="{n}.xml"/>' for n in numbers)
+    book = f'<Relationship Id="b" Type="{office}/officeDocument" Target="xl/workbook.xml"/>'
+    parts["xl/workbook.xml"] = f'<workbook xmlns="{main}" xmlns:r="{office}"><sheets>{names}</sheets></workbook>'
+    for name, listed in (("xl/_rels/workbook.xml.rels", targets), ("_rels/.rels", book)):
+        parts[name] = f'<Relationships xmlns="{links}package/2006/relationships">{listed}</Relationships>'
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in parts.items():
+            archive.writestr(name, text)
+    return packed.getvalue()
 
 
 def samples_of(time_s, timer_stops_s=None, **channels):
@@ -171,3 +205,6 @@ def gpx_course(profile_m=HILL_M, name="Hill", tags=("trk", "trkpt"), every_m=50)
 def fit_course():
     rows = [(100 * int(distance_m), round(5 * (altitude_m + 500))) for distance_m, _, altitude_m in course_points()]
     return fit_file(fit_messages(20, {5: "I", 2: "H"}, rows), file_type=6)
+
+
+LACTATE_STEPS = "100 1.0 110\n140 1.0 125\n180 1.3 140\n220 2.0 155\n260 4.0 170\n300 8.0 185"

@@ -15,7 +15,10 @@ from forecasting.methods.evaluation import Evaluation, TooFewRidesError, estimat
 from forecasting.methods.steps import HORIZONS_S
 from forecasting.methods.zones import HeartZones
 from forecasting.zones import heart_zones
+from physiology.methods.ao20 import evaluation as ao20
+from physiology.methods.ao20.published import EPOCHS
 from physiology.methods.drift.evaluation import alert_rates, drift_scores
+from physiology.methods.gas import evaluation as gas
 from physiology.methods.networks import training_device
 from pulseline.teams.scoping import all_teams
 
@@ -34,12 +37,15 @@ class Subject(NamedTuple):
 
 
 class Command(BaseCommand):
-    help = "Score a model beside its baseline and its publication, always on rides later than those it learnt from."
+    help = "Score a model beside its baseline and its publication, on data that it has not learnt from."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("model", choices=["forecast", "drift"])
+        parser.add_argument("model", choices=["forecast", "drift", "gas", "ao20"])
         parser.add_argument(
-            "rides", type=Path, nargs="?", help="a folder with a Parquet file or OpenData zip per rider"
+            "folder",
+            type=Path,
+            nargs="?",
+            help="for each rider a Parquet file or OpenData zip, or a folder of lab tests",
         )
         parser.add_argument("--athlete", type=int, metavar="ID", help="a stored athlete instead of a folder")
         parser.add_argument("--riders", nargs="+", default=[], metavar="RIDER", help="only these of the folder")
@@ -52,12 +58,24 @@ class Command(BaseCommand):
         forecast.add_argument(
             "--paper", choices=[*published.SIZES, "none"], help="its network: full on a GPU and else small by default"
         )
+        lab = parser.add_argument_group("ao20")
+        lab.add_argument("--search", type=int, default=0, metavar="N", help="try N settings of the paper's network")
+        lab.add_argument("--epochs", type=int, default=EPOCHS, help="of the paper's network, at most")
 
-    def handle(self, *, model: str, rides: Path | None, athlete: int | None, **options: Any) -> None:
-        if (rides is None) == (athlete is None):
+    def handle(self, *, model: str, folder: Path | None, athlete: int | None, **options: Any) -> None:
+        if model in ("gas", "ao20"):
+            if folder is None or athlete is not None or options["riders"]:
+                raise CommandError("Give a whole folder of lab tests. An athlete's own errors are on their Lab page.")
+            try:
+                for row in _lab_rows(model, gas.read_riders(folder), options["search"], options["epochs"]):
+                    self._print(*row)
+            except ValueError as error:
+                raise CommandError(error) from error
+            return
+        if (folder is None) == (athlete is None):
             raise CommandError("Give either a folder of rides or --athlete.")
         try:
-            every = _in_folder(rides, options["riders"], options["undated"]) if rides else _stored(athlete)
+            every = _in_folder(folder, options["riders"], options["undated"]) if folder else _stored(athlete)
             subjects = [subject for subject in every if len(subject.rides) >= MIN_RIDES]
         except UnreadableError as error:
             raise CommandError(error) from error
@@ -104,7 +122,20 @@ class Command(BaseCommand):
                     self._print(f"  {score.horizon_s} s, {score.forecast}", score.figures)
 
     def _print(self, subject: str, row: Mapping[str, float]) -> None:
-        self.stdout.write(f"{subject}: {' '.join(f'{column}={round(value, 2)}' for column, value in row.items())}")
+        figures = (f"{column}={round(value, 3 if column == 'r2' else 2)}" for column, value in row.items())
+        self.stdout.write(f"{subject}: {' '.join(figures)}")
+
+
+def _lab_rows(model: str, riders: gas.Riders, search: int, epochs: int) -> Iterator[gas.Row]:
+    if model == "gas":
+        yield from gas.published_rows(riders)
+        yield from (
+            (f"rider left out, {name}", row) for name, row in gas.left_out_rows(riders, gas.without_each(riders))
+        )
+    else:
+        yield from ao20.search_rows(riders, search, training_device(), epochs)
+        yield from ao20.published_rows(riders, training_device(), epochs)
+        yield from ao20.served_rows(riders, gas.without_each(riders))
 
 
 def _in_folder(folder: Path, only: Sequence[str], undated: Sequence[str]) -> Iterator[Subject]:

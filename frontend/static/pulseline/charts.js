@@ -26,7 +26,20 @@ async function plot(element) {
   if (address !== element.dataset.figure) return;
   element.removeAttribute("aria-busy");
   const kept = { template: theme(), uirevision: "zoom survives a refresh" };
-  await Plotly.react(element, data, { ...kept, ...layout }, { responsive: true, displayModeBar: false });
+  const edits = { shapePosition: "moves" in element.dataset };
+  await Plotly.react(element, data, { ...kept, ...layout }, { responsive: true, displayModeBar: false, edits });
+}
+
+// The chart's lines are at minutes, and each has a field of the form.
+function sendMove(element, changes) {
+  const number = Object.keys(changes)[0]?.match(/^shapes\[(\d)\]/)?.[1];
+  if (!number) return;
+  const form = document.querySelector(element.dataset.moves);
+  const { x0, x1 } = element.layout.shapes[number];
+  const seconds = Math.max(Math.round(30 * (x0 + x1)), 0);
+  const clock = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+  form.querySelectorAll("input[type=text]")[number].value = clock;
+  form.requestSubmit();
 }
 
 function refresh(element) {
@@ -40,6 +53,7 @@ async function draw(element) {
   try {
     await plot(element);
     element.on?.("plotly_click", ({ points }) => points[0].customdata && location.assign(points[0].customdata));
+    element.on?.("plotly_relayout", (changes) => sendMove(element, changes));
     refresh(element);
   } catch (error) {
     element.removeAttribute("aria-busy");

@@ -4,7 +4,7 @@ for (const select of document.querySelectorAll("select[data-browser-zone]")) {
 }
 
 // A large upload takes a while, and would otherwise look as if nothing happened.
-for (const form of document.querySelectorAll("form[enctype]:not([data-upload-to])")) {
+for (const form of document.querySelectorAll("form[enctype]:not([data-upload-to], [hx-post])")) {
   form.addEventListener("submit", (event) => event.submitter?.setAttribute("aria-busy", "true"));
 }
 

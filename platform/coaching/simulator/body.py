@@ -9,6 +9,7 @@ from athletes.recordings.signals import lagged
 
 RESTING_VO2_ML_MIN_KG = 4.5
 PEDALLING_ML_MIN = 330
+FIRST_THRESHOLD_SHARE = 0.8
 
 
 @dataclass(frozen=True)
@@ -40,13 +41,23 @@ def oxygen_uptake_ml_min(body: Body, power_w: Floats) -> Floats:
     """A fast component, a slow one above the first threshold, and a ceiling."""
     resting = RESTING_VO2_ML_MIN_KG * body.weight_kg
     fast = lagged(PEDALLING_ML_MIN * (power_w > 0) + body.oxygen_cost_ml_min_w * power_w, 28)
-    slow = lagged(2.2 * np.maximum(power_w - 0.8 * body.ftp_w, 0), 200)
+    slow = lagged(2.2 * np.maximum(power_w - FIRST_THRESHOLD_SHARE * body.ftp_w, 0), 200)
     return _soft_minimum(resting + fast + slow, body.vo2max_ml_min, 90)
 
 
 def carbon_dioxide_ml_min(body: Body, vo2_ml_min: Floats) -> Floats:
-    exchange_ratio = 0.8 + 0.35 * (vo2_ml_min / body.vo2max_ml_min) ** 3
-    return lagged(exchange_ratio * vo2_ml_min, 15, exchange_ratio[0] * vo2_ml_min[0])
+    """From fuel, and above the first threshold from buffering."""
+    burnt = (0.8 + 0.1 * vo2_ml_min / body.vo2max_ml_min) * vo2_ml_min
+    produced = burnt + 0.75 * np.maximum(vo2_ml_min - body.steady_vo2_ml_min(FIRST_THRESHOLD_SHARE * body.ftp_w), 0)
+    return lagged(produced, 15, produced[0])
+
+
+def ventilation_l_min(body: Body, vo2_ml_min: Floats, vco2_ml_min: Floats) -> Floats:
+    return 3 + 0.025 * vco2_ml_min + 0.04 * np.maximum(vo2_ml_min - body.steady_vo2_ml_min(body.ftp_w), 0)
+
+
+def lactate_mmol_l(body: Body, power_w: Floats) -> Floats:
+    return 0.9 + 3.1 * np.exp(7.5 * (power_w / body.ftp_w - 1))
 
 
 def heart_rate_bpm(body: Body, vo2_ml_min: Floats, offset_bpm: float, rng: np.random.Generator) -> Floats:

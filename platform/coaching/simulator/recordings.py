@@ -10,7 +10,15 @@ import pyarrow.csv
 
 from athletes.recordings.samples import Floats
 from athletes.recordings.signals import lagged
-from coaching.simulator.body import Body, carbon_dioxide_ml_min, heart_rate_bpm, oxygen_uptake_ml_min, wander
+from coaching.simulator.body import (
+    Body,
+    carbon_dioxide_ml_min,
+    heart_rate_bpm,
+    lactate_mmol_l,
+    oxygen_uptake_ml_min,
+    ventilation_l_min,
+    wander,
+)
 
 Workout = Literal["recovery", "endurance", "tempo", "intervals"]
 Protocol = Literal["ramp", "steps"]
@@ -68,7 +76,8 @@ def lab_test_csv(body: Body, protocol: Protocol, rng: np.random.Generator) -> by
         work_w = np.repeat(body.ftp_w * np.array([0.4, 0.7, 0.5, 0.9, 0.45, 1.15]), 240)
     power_w = np.concatenate([np.zeros(60), work_w, np.full(180, 50.0)])
     vo2_ml_min, length = oxygen_uptake_ml_min(body, power_w), len(power_w)
-    breathing = 1 + 0.04 * wander(rng, length, 3)
+    breathing, vco2_ml_min = 1 + 0.04 * wander(rng, length, 3), carbon_dioxide_ml_min(body, vo2_ml_min)
+    air_l_min = ventilation_l_min(body, vo2_ml_min, vco2_ml_min)
     return _csv(
         {
             "time_s": np.arange(length),
@@ -76,9 +85,19 @@ def lab_test_csv(body: Body, protocol: Protocol, rng: np.random.Generator) -> by
             "cadence_rpm": ((88 + 2 * wander(rng, length, 10)) * (power_w > 0)).round(),
             "heart_rate_bpm": heart_rate_bpm(body, vo2_ml_min, rng.normal(0, 2), rng).round(),
             "vo2_ml_min": (vo2_ml_min * breathing).round(),
-            "vco2_ml_min": (carbon_dioxide_ml_min(body, vo2_ml_min) * breathing).round(),
+            "vco2_ml_min": (vco2_ml_min * breathing).round(),
+            "ventilation_l_min": (air_l_min * breathing).round(1),
+            "breaths_per_min": (air_l_min * breathing / (3.2 * np.tanh(air_l_min / 70) + 0.3)).round(1),
         }
     )
+
+
+def lactate_steps(body: Body, rng: np.random.Generator) -> list[dict[str, float]]:
+    power_w = np.arange(100, 1.2 * body.ftp_w, 30)
+    heart_bpm = heart_rate_bpm(body, oxygen_uptake_ml_min(body, np.repeat(power_w, 240)), 0, rng)[239::240].round()
+    blood_mmol_l = (lactate_mmol_l(body, power_w) * rng.normal(1, 0.04, len(power_w))).round(1)
+    steps = np.transpose([power_w, blood_mmol_l, heart_bpm]).tolist()
+    return [dict(zip(("power_w", "lactate_mmol_l", "heart_rate_bpm"), step, strict=True)) for step in steps]
 
 
 def road_gradients(longest_s: int, rng: np.random.Generator) -> Floats:

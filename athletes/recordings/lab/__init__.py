@@ -1,0 +1,1 @@
+"""Lab tests: any cart's export, its power, and lactate steps."""

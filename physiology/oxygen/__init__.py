@@ -1,0 +1,1 @@
+"""Fitting, storing and serving the oxygen models."""
