@@ -145,7 +145,7 @@ def _weight_kg(found: Found) -> float | None:
     """The only personal detail that is read. It stands above the table, or to its left."""
     left = min(found.meanings, default=0)
     for number, row in enumerate(found.sheet.rows[:HEADER_SEARCH_ROWS]):
-        if stated := WEIGHT.search("|".join(map(as_text, row[: left if number >= found.first_row else 20]))[:1000]):
+        if stated := WEIGHT.search("|".join(map(as_text, row[: left if number >= found.first_row else 20]))[:1000].replace('"', "")):
             heading_unit, amount, unit, also_kg = stated.groups()
             is_pounds = not also_kg and (unit or heading_unit or "").lower().startswith("lb")
             weight_kg = float((also_kg or amount).replace(",", ".")) * (POUND_KG if is_pounds else 1)

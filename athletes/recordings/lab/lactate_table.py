@@ -20,7 +20,7 @@ REST = re.compile(r"^\W*(rest(ing)?|ruhe|repos|baseline)\b", re.IGNORECASE | re.
 def read_steps(text: str) -> list[dict[str, float | None]]:
     if len(text) > MAX_CHARACTERS:
         raise UnreadableError(f"The table is longer than the limit of {MAX_CHARACTERS:,} characters.")
-    found = find_table([_sheet(REST.sub("0", text.replace("\r\n", "\n")))], {POWER: POWER, LACTATE: LACTATE})
+    found = find_table([_sheet(REST.sub("0", "\n".join(text.splitlines())))], {POWER: POWER, LACTATE: LACTATE})
     named = {one.quantity: index for index, one in reversed(found.meanings.items()) if one.quantity in COLUMNS}
     if found.header and not {POWER, LACTATE} <= named.keys():
         raise UnreadableError("Name the columns Power, Lactate and HR, or leave out the header.")

@@ -50,7 +50,7 @@ QUANTITIES = {
     ),
     "power_w": Quantity(
         "Power",
-        "power|watts|watt|work rate|workrate|workr|wr|workload|work|leistung|puissance|potencia|potenza|effekt|"
+        "power|watts|watt|work rate|workrate|workr|work r|wr|workload|work|leistung|puissance|potencia|potenza|effekt|"
         "belastning|charge|last|load|load1|load2|load3|p|w",
         {"w|watts?": 1},
     ),
@@ -93,7 +93,7 @@ def words(cell: str) -> str:
 @lru_cache(maxsize=4096)
 def meaning(heading: str, beneath: str = "") -> Meaning | None:
     """Both are `words`. A unit that the quantity cannot have rules it out, as with W in kcal."""
-    return next(_meanings(heading, beneath), None)
+    return next(_meanings(heading, "" if heading.endswith(f" {beneath}") else beneath), None)
 
 
 def _meanings(heading: str, beneath: str) -> Iterator[Meaning]:
