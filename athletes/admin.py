@@ -60,6 +60,15 @@ class UploadAdmin(AthleteDataAdmin, ComputedRowAdmin):
     list_select_related = ["athlete", "job"]
 
 
+@admin.register(LabTest)
+class LabTestAdmin(AthleteDataAdmin):
+    list_display = ["date", "athlete", "peak_vo2_ml_min"]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Model | None = None) -> list[str]:
+        """Whether these are right shows only beside the samples, on the test's own page."""
+        return [*super().get_readonly_fields(request, obj), "sport", "protocol", "offset_s", "vt1_s", "vt2_s"]
+
+
 @admin.register(Source)
 class SourceAdmin(ComputedRowAdmin):
     list_display = ["original_name", "athlete", "start_time"]
@@ -76,7 +85,6 @@ admin.site.register(Weight, AthleteDataAdmin, list_display=["date", "athlete", "
 admin.site.register(Threshold, AthleteDataAdmin, list_display=["date", "athlete", "sport", *Threshold.VALUES])
 admin.site.register(ZoneSet, AthleteDataAdmin, list_display=["date", "athlete", "sport", *ZoneSet.VALUES])
 admin.site.register(Ride, AthleteDataAdmin, list_display=["start_time", "athlete", "sport", "timer_s"])
-admin.site.register(LabTest, AthleteDataAdmin, list_display=["date", "athlete", "peak_vo2_ml_min"])
 admin.site.register(LactateTest, AthleteDataAdmin, list_display=["date", "athlete", "title"])
 admin.site.register(Assignment, ComputedRowAdmin, list_display=["membership", "athlete"])
 admin.site.register(FileResult, ComputedRowAdmin, list_display=["name", "outcome", "message"])

@@ -47,7 +47,7 @@ def create_lab_test(
         content = read_limited(file, MAX_BYTES)
         cart = carts.read_cart(content, columns, time_unit, test.weight_kg or usual_kg)
     test.fingerprint, test.notes = hashlib.sha256(content).hexdigest(), cart.notes
-    test.weight_kg = test.weight_kg or cart.weight_kg or usual_kg
+    test.weight_kg, test.assumed_kg = test.weight_kg or cart.weight_kg or usual_kg, cart.assumed_kg
     if cart.on_treadmill and "sport" not in given:
         test.sport = ModelledSport.RUNNING
     with files.new_files(athlete.pk) as store:
@@ -60,15 +60,20 @@ def create_lab_test(
     return test
 
 
-def edit_lab_test(test: LabTest, *, power_file: File | None = None, **values: Any) -> None:
-    """A new power file replaces the protocol or the file before it. A new protocol only comes before a file."""
+def edit_lab_test(test: LabTest, **values: Any) -> None:
+    """A `power_file` replaces the protocol or the file before it, and None removes the file. Either, or a new
+    protocol, has its offset found anew.
+    """
+    changes = {"power_original": "", "power_samples_file": ""} if "power_file" in values else {}
     with files.new_files(test.athlete_id) as store:
-        stored = _stored_power(store, power_file, values.get("protocol"))
+        if stored := _stored_power(store, values.pop("power_file", None), values.get("protocol")):
+            values["protocol"] = ""
         with team_transaction():
             services.reload(test)
-            for name in stored:
+            for name in changes:
                 files.discard_on_commit(getattr(test, name).name)
-            services.edit(test, ({"protocol": "", "offset_s": None} if stored else {}) | values | stored)
+            is_new_power = changes or values.get("protocol", test.protocol) != test.protocol
+            services.edit(test, ({"offset_s": None} if is_new_power else {}) | values | changes | stored)
 
 
 def preview(file: File) -> list[Column]:
@@ -97,8 +102,9 @@ def earlier_tests(test: Test) -> QuerySet[Test]:
 
 
 def maximality(test: LabTest, history: History) -> Maximality:
-    max_bpm = likely_max_hr_bpm(test.athlete, history.on(test.date, test.sport), test.date)
-    return Maximality.judged(test.has_plateau, test.peak_exchange_ratio, test.peak_hr_bpm, max_bpm)
+    profile = history.on(test.date, test.sport)
+    max_bpm, is_known = likely_max_hr_bpm(test.athlete, profile, test.date), bool(profile.given("max_hr_bpm"))
+    return Maximality.judged(test.has_plateau, test.peak_exchange_ratio, test.peak_hr_bpm, max_bpm, is_known)
 
 
 def likely_max_hr_bpm(athlete: Athlete, profile: Profile, day: date) -> float | None:

@@ -21,6 +21,15 @@ class LabTestForm(forms.ModelForm):
         fields = ["date", "title", "sport", "weight_kg", "protocol", "power_file", "offset_s", "excluded"]
         widgets = {"date": date_input(), "protocol": forms.Textarea({"rows": 2})}
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.instance.power_samples_file:
+            self.fields["without_file"] = forms.BooleanField(label="Remove the power file", required=False)
+
+    def changes(self) -> dict[str, Any]:
+        changed = {name: self.cleaned_data[name] for name in self.changed_data}
+        return {"power_file": None} | changed if changed.pop("without_file", False) else changed
+
 
 class NewLabTestForm(LabTestForm):
     file = forms.FileField(

@@ -33,14 +33,23 @@ class LabTestSerializer(serializers.ModelSerializer):
     vt1 = VentilatoryThresholdSerializer(read_only=True, allow_null=True)
     vt2 = VentilatoryThresholdSerializer(read_only=True, allow_null=True)
     notes = serializers.ListField(child=serializers.CharField(), read_only=True)
-    power_file = serializers.FileField(required=False, write_only=True, help_text="A ride with the test's power")
+    power_file = serializers.FileField(
+        required=False, write_only=True, allow_null=True, help_text="A ride with the test's power"
+    )
 
     class Meta:
         model = LabTest
         fields = [
             *("id", "athlete_id", "date", "title", "sport", "weight_kg", "excluded", "notes"),
             *("protocol", "power_file", "offset_s", "found_offset_s", "duration_s"),
-            *("peak_vo2_ml_min", "peak_vo2_ml_min_kg", "peak_power_w", "peak_hr_bpm", "peak_exchange_ratio"),
+            *(
+                "peak_vo2_ml_min",
+                "peak_vo2_ml_min_kg",
+                "peak_power_w",
+                "best_minute_w",
+                "peak_hr_bpm",
+                "peak_exchange_ratio",
+            ),
             *("vt1", "vt2", "vt1_s", "vt2_s", "efficiency_pct", "efficiency_at_w"),
         ]
 

@@ -17,7 +17,7 @@ ALL_FAT_RATIO, ALL_CARBOHYDRATE_RATIO = 0.704, 1.0
 TYPICAL_SHARES, TYPICAL_RATIOS = (0.25, 0.5, 0.65, 0.8, 0.9, 1.0), (0.82, 0.86, 0.89, 0.95, 1.0, 1.1)
 THRESHOLD_SHARE = 0.85
 # What people differ by, and a person from day to day: half the width of an 80% interval
-TYPICAL_RATIO_MARGIN, OWN_RATIO_MARGIN = 0.05, 0.03
+TYPICAL_RATIO_MARGIN, OWN_RATIO_MARGIN = 0.05, 0.04
 
 
 class Fuel(NamedTuple):

@@ -15,11 +15,13 @@ from athletes.recordings.signals import window_means
 PEAK_WINDOW_S = 20
 # Taylor's plateau, and the usual secondary signs of a maximal test
 PLATEAU_ML_MIN, MAXIMAL_RATIO, MAXIMAL_HR_SHARE = 150, 1.1, 0.95
-PLATEAU_S = 60
-STAGE_W, MIN_STAGE_S, LEAST_W, STEADY_SHARE = 25, 30, 50, 0.12
+PLATEAU_S, CLEARLY_BELOW_SHARE = 60, 0.85
+STAGE_W, MIN_STAGE_S, LEAST_W, STEADY_SHARE = 25, 30, 50, 0.2
 # Where no CO2 is measured: what the ratio is taken to be, up to this share of the peak VO2
 ASSUMED_RATIO, AEROBIC_SHARE = 0.92, 0.8
 RATIO_POINTS = 12
+# A higher ratio at this share of the peak comes from breathing too hard or from the cart, and not from fuel.
+EASY_SHARE, EASY_RATIO = 0.6, 0.97
 
 
 class Stage(NamedTuple):
@@ -44,10 +46,21 @@ class Maximality(NamedTuple):
 
     @classmethod
     def judged(
-        cls, plateau: bool | None, ratio: float | None, peak_bpm: float | None, max_bpm: float | None
+        cls,
+        plateau: bool | None,
+        ratio: float | None,
+        peak_bpm: float | None,
+        max_bpm: float | None,
+        is_max_known: bool,
     ) -> "Maximality":
-        heart = peak_bpm >= MAXIMAL_HR_SHARE * max_bpm if peak_bpm and max_bpm else None
-        return cls(plateau, None if ratio is None else ratio >= MAXIMAL_RATIO, heart)
+        """A peak somewhat below a guessed maximum says nothing."""
+        share = peak_bpm / max_bpm if peak_bpm and max_bpm else None
+        is_open = share is None or (not is_max_known and CLEARLY_BELOW_SHARE < share < MAXIMAL_HR_SHARE)
+        return cls(
+            plateau,
+            None if ratio is None else ratio >= MAXIMAL_RATIO,
+            None if is_open else (share or 0) >= MAXIMAL_HR_SHARE,
+        )
 
     @property
     def verdict(self) -> str:
@@ -55,7 +68,7 @@ class Maximality(NamedTuple):
         secondary = (self.exchange_ratio, self.heart_rate)
         if self.count(True) >= 2:
             return "yes"
-        return "no" if False in secondary else "probably" if True in secondary else "unknown"
+        return "probably" if True in secondary else "no" if False in secondary else "unknown"
 
     @property
     def is_likely(self) -> bool:
@@ -76,6 +89,7 @@ def lab_summary(samples: Samples, placed_s: Sequence[int | None]) -> dict[str, A
         "duration_s": int(samples.time_s[-1] - samples.time_s[0]),
         "peak_vo2_ml_min": peak_vo2_ml_min(samples),
         "peak_power_w": reduced(samples["power_w"], np.max),
+        "best_minute_w": reduced(window_means(samples["power_w"], 60), np.max, 0),
         "peak_hr_bpm": reduced(window_means(samples["heart_rate_bpm"], 5), np.max, 0),
         "peak_exchange_ratio": reduced(np.array([rise.peak_exchange_ratio]), np.max, 2),
         "has_plateau": _has_plateau(rise),
@@ -133,4 +147,6 @@ def _exchange_ratios(rise: Rise) -> list[list[float]]:
         return []
     ratios = isotonic_regression(vco2_ml_min / vo2_ml_min).x
     at_ml_min = np.linspace(vo2_ml_min[0], vo2_ml_min[-1], RATIO_POINTS)
+    if np.interp(EASY_SHARE * vo2_ml_min[-1], vo2_ml_min, ratios) > EASY_RATIO:
+        return []
     return np.transpose([at_ml_min.round(), np.interp(at_ml_min, vo2_ml_min, ratios).round(3)]).tolist()

@@ -11,7 +11,7 @@ from athletes.metrics.ventilatory import best_bend
 from athletes.recordings.samples import Floats
 
 MIN_STEPS = 4
-GRID_POINTS = 500
+GRID_POINTS = 501
 FIRST_RISE_MMOL_L = 0.4
 # A curve that rises by less has no bend to find.
 LEAST_RISE_MMOL_L = 1.5
@@ -70,7 +70,9 @@ class Curve:
         return grid_w[gaps.argmax()] if is_bent and np.diff(ends_mmol_l)[0] >= LEAST_RISE_MMOL_L else None
 
     def modified_dmax_w(self) -> float | None:
-        rises = np.flatnonzero(np.diff(self.lactate_mmol_l).round(3) > FIRST_RISE_MMOL_L)
+        """From the step before the first clear rise that lasts."""
+        lasts = np.minimum.accumulate(self.lactate_mmol_l[::-1])[::-1][1:] - self.lactate_mmol_l[:-1]
+        rises = np.flatnonzero(lasts.round(3) > FIRST_RISE_MMOL_L)
         return self.dmax_w(int(rises[0])) if len(rises) else None
 
     def dickhuth_w(self) -> float | None:

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from athletes.recordings.samples import Floats, Integers, Samples
-from athletes.recordings.signals import bridged, lagged, smoothed
+from athletes.recordings.signals import OXYGEN_LAG_S, bridged, lagged, smoothed
 
 # As shares of the peak VO2
 LOWEST_SHARE, DIP_SHARE, LEVEL_SHARE = 0.35, 0.04, 0.015
@@ -17,12 +17,12 @@ FIRST_SHARES, SECOND_SHARES, SECOND_FROM_SHARE = (0.45, 0.85), (0.7, 0.96), 0.55
 # How many times as steep the upper piece must be
 FIRST_STEEPER, SECOND_STEEPER = 1.08, 1.2
 MIN_POINTS, MIN_RISE_S, MIN_POWER_RATIO = 8, 150, 1.05
+# A blood sample takes less than this. One longer break may follow a warm-up, but more make intervals.
+BREAK_S = 180
 # As exercise begins the body stores CO2, which bends the line by itself.
 ONSET_SHARE, ONSET_S = 0.25, 120
 # Below these peak exchange ratios, a test has not got past the first and the second threshold.
 LEAST_PEAK_RATIOS = (0.95, 1.03)
-# VO2 trails a rising power by about this, so the power that it answers to is an earlier one.
-RESPONSE_S = 40
 
 
 class Rise:
@@ -34,6 +34,7 @@ class Rise:
         self.peak_row = int(vo2_ml_min.argmax())
         self._share = vo2_ml_min[: self.peak_row + 1] / vo2_ml_min[self.peak_row]
         self._reached = np.maximum.accumulate(self._share)
+        self._is_rising = self._share > self._reached - DIP_SHARE
 
     def smooth(self, channel: str) -> Floats:
         if channel not in self._smooth:
@@ -51,13 +52,16 @@ class Rise:
 
     @cached_property
     def answered_w(self) -> Floats:
-        return lagged(np.nan_to_num(self.samples["power_w"]), RESPONSE_S) + 0 * self.samples["power_w"]
+        """The power that VO2 has caught up with."""
+        return lagged(np.nan_to_num(self.samples["power_w"]), OXYGEN_LAG_S) + 0 * self.samples["power_w"]
 
     @cached_property
     def is_incremental(self) -> bool:
         rows = [self.row_of(share) for share in (0.6, 0.75, 0.9)]
         power_w = self.smooth("power_w")[rows]
-        return rows[-1] - rows[0] >= MIN_RISE_S and not (power_w[1:] < MIN_POWER_RATIO * power_w[:-1]).any()
+        risen = np.flatnonzero(self._is_rising[rows[0] : rows[-1] + 1])
+        is_gradual = rows[-1] - rows[0] >= MIN_RISE_S and (np.diff(risen) > BREAK_S).sum() <= 1
+        return bool(is_gradual) and not (power_w[1:] < MIN_POWER_RATIO * power_w[:-1]).any()
 
     def row_at(self, time_s: int) -> int:
         return min(int(np.searchsorted(self.samples.time_s, time_s)), len(self.samples) - 1)
@@ -67,8 +71,8 @@ class Rise:
 
     @cached_property
     def _rows(self) -> Integers:
-        is_rising = (self._share > self._reached - DIP_SHARE) & (self._share > LOWEST_SHARE)
-        return np.flatnonzero(is_rising & (np.arange(len(is_rising)) > self.row_of(ONSET_SHARE) + ONSET_S))
+        is_under_way = np.arange(len(self._share)) > self.row_of(ONSET_SHARE) + ONSET_S
+        return np.flatnonzero(self._is_rising & is_under_way & (self._share > LOWEST_SHARE))
 
     def levels(self, *channels: str) -> Floats:
         """Rows of the share of peak VO2 and of each channel, with one mean for each level, however long it was held."""

@@ -642,6 +642,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("notes", models.JSONField(default=list, editable=False)),
+                ("assumed_kg", models.FloatField(editable=False, null=True)),
                 (
                     "found_offset_s",
                     models.IntegerField(editable=False, help_text="Null if VO2 follows the power nowhere", null=True),
@@ -649,6 +650,7 @@ class Migration(migrations.Migration):
                 ("duration_s", models.PositiveIntegerField(editable=False)),
                 ("peak_vo2_ml_min", models.FloatField(editable=False, null=True)),
                 ("peak_power_w", models.FloatField(editable=False, null=True)),
+                ("best_minute_w", models.FloatField(editable=False, null=True)),
                 ("peak_hr_bpm", models.FloatField(editable=False, null=True)),
                 ("peak_exchange_ratio", models.FloatField(editable=False, null=True)),
                 ("has_plateau", models.BooleanField(editable=False, null=True)),

@@ -68,10 +68,13 @@ class LabTest(Tested, Recorded):
     vt2_s = models.PositiveIntegerField(null=True, blank=True, help_text="Places the second threshold; null detects it")
 
     notes = models.JSONField(default=list, editable=False)
+    # As `CartFile` has it. VO2 then follows a corrected weight.
+    assumed_kg = models.FloatField(null=True, editable=False)
     found_offset_s = models.IntegerField(null=True, editable=False, help_text="Null if VO2 follows the power nowhere")
     duration_s = models.PositiveIntegerField(editable=False)
     peak_vo2_ml_min = models.FloatField(null=True, editable=False)
     peak_power_w = models.FloatField(null=True, editable=False)
+    best_minute_w = models.FloatField(null=True, editable=False)
     peak_hr_bpm = models.FloatField(null=True, editable=False)
     peak_exchange_ratio = models.FloatField(null=True, editable=False)
     has_plateau = models.BooleanField(null=True, editable=False)
@@ -104,11 +107,20 @@ class LabTest(Tested, Recorded):
     def used_offset_s(self) -> int:
         return (self.found_offset_s or 0) if self.offset_s is None else self.offset_s
 
+    @property
+    def is_misaligned(self) -> bool:
+        """Such power is shown, to be checked, but makes no zones and teaches no model."""
+        return self.has_added_power and self.offset_s is None and self.found_offset_s is None
+
+    @property
+    def zone_bounds(self) -> dict[str, list[float]]:
+        return {} if self.is_misaligned else super().zone_bounds
+
     def samples(self) -> Samples:
-        return self._joined(super().samples(), self._power_source())
+        return self._joined(self._cart(), self._power_source())
 
     def summarise(self) -> None:
-        cart, source = super().samples(), self._power_source()
+        cart, source = self._cart(), self._power_source()
         self.found_offset_s = None if source is None else best_offset_s(cart, source)
         for name, value in lab_summary(self._joined(cart, source), (self.vt1_s, self.vt2_s)).items():
             setattr(self, name, value)
@@ -118,6 +130,10 @@ class LabTest(Tested, Recorded):
             raise ValidationError("A threshold must lie within the test.")
         if self.vt1 and self.vt2 and self.vt1["time_s"] >= self.vt2["time_s"]:
             raise ValidationError("The first threshold must come before the second.")
+
+    def _cart(self) -> Samples:
+        cart, scale = super().samples(), self.weight_kg / self.assumed_kg if self.weight_kg and self.assumed_kg else 1
+        return Samples(cart.time_s, {**cart.channels, "vo2_ml_min": scale * cart["vo2_ml_min"]})
 
     def _power_source(self) -> PowerSource | None:
         if self.protocol:

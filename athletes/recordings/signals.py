@@ -10,6 +10,10 @@ from scipy.signal import lfilter
 from athletes.recordings.samples import Floats
 
 SMOOTHING_S = 20
+# VO2 trails power by about this.
+OXYGEN_LAG_S = 40
+# Power beyond this is anaerobic for anyone, and does not speed up oxygen uptake.
+AEROBIC_LIMIT_W = 650
 
 
 def lagged(values: Floats, time_constant_s: float, start: float = 0.0) -> Floats:

@@ -72,11 +72,8 @@ def chart(request: PageRequest, pk: int, name: str) -> HttpResponse:
 def edit_page(request: PageRequest, pk: int) -> HttpResponse:
     test = get_row(request.actor, LabTest.objects.all(), pk, write=True)
     form, title = LabTestForm(*posted(request), instance=test), f"Edit {test.athlete}’s lab test of {test.date}"
-
-    def save(values: dict[str, Any]) -> None:
-        lab_tests.edit_lab_test(test, **{name: values[name] for name in form.changed_data})
-
-    return form_page(request, form, save, back=reverse("labtest", args=[pk]), title=title)
+    back = reverse("labtest", args=[pk])
+    return form_page(request, form, lambda _: lab_tests.edit_lab_test(test, **form.changes()), back=back, title=title)
 
 
 @page

@@ -27,8 +27,11 @@ SHOWN_POINTS = 400
 
 def fit_oxygen_models(lease: Lease) -> None:
     gas, ao20 = (PersonalModel(athlete_id=lease.job.athlete_id, kind=kind) for kind in ("gas_exchange", "ao20"))
-    rows = LabTest.objects.filter(athlete_id=gas.athlete_id, sport=ModelledSport.CYCLING, excluded=False).order_by("pk")
-    read = [(row.pk, row.protocol, row.power_samples_file.name, row.used_offset_s) for row in rows]
+    tests = LabTest.objects.filter(athlete_id=gas.athlete_id, sport=ModelledSport.CYCLING, excluded=False).order_by(
+        "pk"
+    )
+    rows = [row for row in tests if not row.is_misaligned]
+    read = [(row.pk, row.protocol, row.power_samples_file.name, row.used_offset_s, row.peak_vo2_ml_min) for row in rows]
     gas.data_digest = ao20.data_digest = personal_models.digest(read, shipped_digest())
     if personal_models.is_current(gas) and personal_models.is_current(ao20):
         return

@@ -66,6 +66,15 @@ LAYOUTS = {
     "negative times": table("t,vo2_abs", lambda s, v: (s - 60, v / 1000)),
     "time of day": table("timestamp,vo2", lambda s, v: (f"2026-05-31T09:0{clock(s)}Z", v)),
     "a clock for each phase": table("time,vo2", lambda s, v: (clock(s - 60 * (s > 60)), v)),
+    "a summary above": table("Time,VO2", lambda s, v: (s, v), above="Time,HR,VO2\n60,120,900\n120,150,2000\n"),
+    "averages below": table("Time,VO2", lambda s, v: (s, v), below="\nAverages\nTime,VO2\n30,1100\n60,1400"),
+    "pages and markers": table("Time,VO2", lambda s, v: (s, f"{v}\nTime,VO2\n{s},Marker" if s == 50 else v)),
+    "a speed that is off": table("Time,VO2,Speed", lambda s, v: (s, v, "Off")),
+    "a cough": table("Time,VO2", lambda s, v: (s, 7000 if s == 50 else v)),
+    "past noon": table("Time,VO2", lambda s, v: (f"{'12:59' if s < 60 else f'1:0{s // 60 - 1}'}:{s % 60:02} PM", v)),
+    "a point for the colon": table("Time (min),VO2", lambda s, v: (clock(s).replace(":", "."), v)),
+    "hundredths": table("Time,VO2", lambda s, v: (f"0{clock(s)}:{70 if s == 120 else 0:02}", v)),
+    "spaces": table("Time   VO2 (l/min)", lambda s, v: (clock(s), f"{v / 1000:.2f}".replace(".", ",")), "   "),
     "numbered parameters": table("P=1,1000.0,Zeit\nP=2,1000.0,VO2\n[Data]", lambda s, v: (f"B{s}=1", 1000 * s, v)),
     "xml": spreadsheet_xml(),
     "xlsx": details_beside_the_table(),
@@ -127,12 +136,33 @@ def test_a_preview_shows_no_personal_details():
     assert read_cart(content).weight_kg == 69.99
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        table("Name,DOB,Time,VO2", lambda s, v: ("Secretname", "13.01.1987", s, v)),
+        table("Uhr,Luft,Herz", lambda s, v: (s, v, 100 + s), above="Secretname,Jo,13.01.1987"),
+        table("", lambda s, v: (s, v, 100 + s), above="Secretname,Jo"),
+    ],
+)
+def test_nor_does_it_show_details_in_or_just_above_the_table(content):
+    shown = str(preview(content))
+    assert ("1300" in shown, "Secret" in shown, "13.01" in shown) == (True, False, False)
+
+
+def test_vo2_per_kg_follows_a_corrected_weight(api, athlete):
+    test = api.add_lab_test(athlete, table("time,vo2/kg", lambda s, v: (s, 50)), weight_kg=87)
+    corrected = api.change(f"lab-tests/{test['id']}/", weight_kg=78)
+    assert (corrected["peak_vo2_ml_min"], corrected["peak_vo2_ml_min_kg"]) == (3900, 50)
+
+
 def test_what_only_looks_like_power_or_heart_rate_is_left_out():
     content = table("t,VO2,W,Load1,HR Amb,RR\ns,ml/min,kcal,Watt,%,ms", lambda s, v: (s, v, s, 0, 60, 90))
     assert list(read_cart(content).samples.channels) == ["vo2_ml_min"]
     stuck = read_cart(table("t,VO2,HR", lambda s, v: (20 * s, 2 * v, 107)))
     assert ("heart_rate_bpm" in stuck.samples, len(stuck.notes)) == (False, 1)
-    assert read_cart(table("t,VO2,Last,Geschw.", lambda s, v: (s, v, 200, 12))).on_treadmill
+    assert read_cart(table("t,VO2,Last,Geschw.,Steig.", lambda s, v: (s, v, 200, 12, 1))).on_treadmill
+    assert not read_cart(table("t,VO2,Power,Speed (mph)", lambda s, v: (s, v, 200, 14))).on_treadmill
+    assert not read_cart(table("t,VO2,Speed (m/s)", lambda s, v: (s, v, 10))).on_treadmill
     assert not read_cart(table("t,VO2,Last,Geschw.,RPM", lambda s, v: (s, v, 200, 12, 90))).on_treadmill
 
 
@@ -145,14 +175,15 @@ def test_what_only_looks_like_power_or_heart_rate_is_left_out():
         (table("hr,vo2", lambda s, v: (100, v)), "No time"),
         (b"time_s,vo2_ml_min\n0,1.2\n1,3.4\n", "headed millilitres"),
         (table("time,vo2/kg", lambda s, v: (s, v / 70)), "weight is needed"),
-        (LAYOUTS["ours"].replace(b"1050", b"lots"), "Line 4: 'lots'"),
-        (LAYOUTS["ours"].replace(b"\n50,", b"\n5o,"), "'5o' is not a time"),
+        (table("t,vo2,hr", lambda s, v: (s, "lots" if s == 5 else v, 99)), "Line 4: 'lots'"),
+        (LAYOUTS["ours"].replace(b"\n50,", b"\n5o,"), "after 45 is no number"),
         (LAYOUTS["ours"].replace(b"1050", b"1050,5"), "more cells"),
         (table("time_s,vo2", lambda s, v: (1000 * s, v)), "8 hours"),
         (LAYOUTS["ours"].decode().encode("utf-16"), "UTF-8"),
         (LAYOUTS["xlsx"][:500], "damaged"),
         (LAYOUTS["xml"][:300], "damaged"),
         (files.xlsx({"A1": "t", "XFD1048576": 1}), "limit of 29,999 rows"),
+        (files.xlsx({"A1": "t", "Z29999": 1}, *[{"A1": "t", "Z29999": 1}] * 2), "2,000,000 cells"),
         (b"t,vo2\n" + b"1,1\n" * 100_001, "100,000 rows"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -8,9 +8,11 @@ from hypothesis import strategies as st
 
 from athletes.metrics.lab import Maximality, lab_summary, stages
 from athletes.metrics.ventilatory import Rise
+from athletes.recordings.lab.alignment import exhausted_s
 from athletes.recordings.lab.protocols import parse_protocol, planned_w
 from athletes.recordings.samples import Samples, UnreadableError
 from tests.support import files
+from tests.support.teams import run_jobs
 
 RAMP = files.lab_samples()
 WITHOUT_POWER = files.lab_csv(RAMP.without("power_w", "cadence_rpm"))
@@ -41,8 +43,8 @@ def test_a_test_takes_the_first_weight_that_is_given_later(api, athlete):
     [
         ("3 min rest, 5 min at 100 W, ramp 25 W/min", {179: 0, 180: 100, 480: 100, 510: 112.5}),
         ("100 W + 30 W every 3 min", {179: 100, 180: 130, 360: 160}),
-        ("Ramp: start at 50W, 1 W every 3 s", None),
-        ("Ramp from 50W, then 20 W per minute", None),
+        ("Ramp: start at 50W, 1 W every 3 s", {0: 50, 30: 60}),
+        ("Ramp from 50W, then 20 W per minute to 90 W, 1 min at 5 W", {30: 60, 130: 5}),
         (
             "Warm-up 2:30 at 80 watts; then steps of 20 W/min to 120 W\n90 s at 50 W",
             {149: 80, 150: 100, 269: 120, 270: 50},
@@ -103,6 +105,42 @@ def test_a_ride_that_began_earlier_is_aligned_and_a_later_file_replaces_it(api, 
     assert (streams["power_w"], streams["cadence_rpm"]) == (RAMP["power_w"].tolist(), RAMP["cadence_rpm"].tolist())
     replaced = api.call("patch", f"lab-tests/{test['id']}/", {"power_file": ride(33)}, status=200, format="multipart")
     assert (replaced["found_offset_s"], len(media())) == (-33, 4)
+    assert (api.change(f"lab-tests/{test['id']}/", power_file=None)["peak_power_w"], len(media())) == (None, 2)
+
+
+def test_a_ramp_ends_before_a_bout_that_verifies_it():
+    twice = {name: np.append(values, values[500:]) for name, values in RAMP.channels.items()}
+    assert exhausted_s(Samples(np.arange(len(twice["power_w"])), twice)) == pytest.approx(
+        RAMP["power_w"].argmax(), abs=10
+    )
+
+
+def test_steps_typed_one_by_one_end_at_exhaustion_too():
+    steps = parse_protocol(", ".join(f"1 min at {power_w} W" for power_w in (100, 150, 200, 250, 50)))
+    assert [planned_w(steps, end_s)[[119, 125, 155]].tolist() for end_s in (150, 130)] == [
+        [150, 200, 50],
+        [150, 50, 50],
+    ]
+
+
+@pytest.mark.parametrize("source", ["protocol", "power_file"])
+def test_the_power_of_something_else_teaches_nothing_until_it_is_given_an_offset(api, athlete, source):
+    wrong = {
+        "protocol": "5 min at 400 W, 5 min at 50 W, 5 min at 400 W",
+        "power_file": SimpleUploadedFile("a", files.ride(1)),
+    }
+    path = f"lab-tests/{api.add_lab_test(athlete, WITHOUT_POWER, **{source: wrong[source]})['id']}/"
+    run_jobs()
+    assert (api.read(path)["found_offset_s"], api.results(f"athletes/{athlete}/models/")) == (None, [])
+    api.call("post", f"{path}zones/", status=400)
+    api.change(path, offset_s=0)
+    run_jobs()
+    assert len(api.results(f"athletes/{athlete}/models/")) == 2
+
+
+def test_an_exchange_ratio_that_is_high_at_ease_is_not_taken_for_fuel():
+    high = Samples(RAMP.time_s, {**RAMP.channels, "vco2_ml_min": 1.2 * RAMP["vco2_ml_min"]})
+    assert [len(lab_summary(test, (None, None))["exchange_ratios"]) for test in (RAMP, high)] == [12, 0]
 
 
 def test_power_that_vo2_does_not_follow_begins_with_the_cart(api, athlete):
@@ -118,8 +156,13 @@ def test_the_simulated_bodys_thresholds_are_detected(seed):
     assert [summary[name]["power_w"] for name in ("vt1", "vt2")] == pytest.approx([208, 260], abs=20)
 
 
-def test_a_constant_or_gentle_test_has_no_thresholds():
-    for samples in (RAMP.part(slice(240)), RAMP.part(slice(520)), RAMP.without("vco2_ml_min", "ventilation_l_min")):
+def test_a_constant_gentle_or_interval_test_has_no_thresholds():
+    for samples in (
+        files.lab_samples("steps"),
+        RAMP.part(slice(240)),
+        RAMP.part(slice(520)),
+        RAMP.without("vco2_ml_min", "ventilation_l_min"),
+    ):
         summary = lab_summary(samples, (None, None))
         assert (summary["vt1"], summary["vt2"]) == (None, None)
 
@@ -142,10 +185,11 @@ def test_efficiency_and_fuel_are_left_out_above_a_ratio_of_one():
 @pytest.mark.parametrize(
     ("signs", "verdict"),
     [
-        ((False, 1.15, 188, 190), "yes"),
-        ((False, 1.15, None, 190), "probably"),
-        ((True, 0.95, 150, 190), "no"),
-        ((True, None, 188, None), "unknown"),
+        ((False, 1.15, 188, 190, True), "yes"),
+        ((False, 1.15, 170, 190, True), "probably"),
+        ((True, 0.95, 150, 190, True), "no"),
+        ((None, None, 175, 190, False), "unknown"),
+        ((True, None, 188, None, False), "unknown"),
     ],
 )
 def test_whether_a_test_was_maximal(signs, verdict):

@@ -34,6 +34,7 @@ def curve(power_w, lactate_mmol_l):
         "Power (W)  Lactate (mmol/l)  Heart rate\n" + LACTATE_STEPS,
         "Step test, May\n\nStufe;HF;Laktat;Watt\n"
         + "\n".join(f"{n};{h};{v.replace('.', ',')};{w}" for n, (w, v, h) in enumerate(ROWS)),
+        "\n".join(f"{h} {v} {w}W" for w, v, h in ROWS),
         "\n".join(f"{w}, {h}, {v}" for w, v, h in ROWS),
         "\n".join("\t".join(column) for column in zip(["Watts", "La", "HR"], *ROWS, strict=True)),
     ],
@@ -70,6 +71,11 @@ def test_each_method_on_a_curve_with_known_answers():
 def test_a_flat_curve_has_no_thresholds_and_a_raised_first_step_is_none():
     assert not any(map(curve([100, 130, 160, 190], [1.0, 1.1, 1.0, 1.2]).threshold, METHODS))
     assert curve([100, 130, 160, 190, 220], [2.4, 1.2, 1.3, 2, 4]).threshold("2-mmol")["power_w"] == 190
+
+
+def test_one_high_reading_does_not_move_modified_dmax():
+    plain, blip = (curve(range(100, 311, 30), [1, second, 1.1, 1.2, 1.5, 2.2, 4, 8]) for second in (1, 1.5))
+    assert blip.modified_dmax_w() == pytest.approx(plain.modified_dmax_w(), abs=3)
 
 
 def test_a_pasted_test_gives_zones_by_the_chosen_methods(owner, api, athlete):

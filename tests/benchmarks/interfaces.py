@@ -20,6 +20,7 @@ from athletes.recordings.samples import RIDE_CHANNELS
 from frontend.charts.athlete import ATHLETE_CHARTS
 from frontend.charts.drift import DRIFT_CHARTS
 from frontend.charts.forecast import REPLAY_CHARTS
+from frontend.charts.lab import LAB_CHARTS
 from frontend.charts.recordings import RIDE_CHARTS
 from frontend.charts.training import TRAINING_CHARTS
 from physiology.models import DriftDay, LearntDay, RideDrift
@@ -63,7 +64,7 @@ def measure(scale):
     run_jobs()
     last_day = files.days_ago(3)
     history = files.history(range(first_day := last_day - RIDES * scale, last_day))
-    times_ms["job: import a history, with metrics, drift and AO20"] = elapsed_ms(lambda: api.upload(athlete, history))
+    times_ms["job: import a history, with metrics, drift and VO2"] = elapsed_ms(lambda: api.upload(athlete, history))
     times_ms["job: fine-tune the forecast"] = elapsed_ms(lambda: run_jobs([GPU_QUEUE]))
     for name, day in {"a new": last_day, "the oldest": first_day - 1}.items():
         one_more = files.ride(day)
@@ -81,7 +82,10 @@ def measure(scale):
     add_teammates(owner, ATHLETES * scale - 1)
     upload = api.results(f"athletes/{athlete}/uploads/")[-1]["id"]
 
-    pages = ["", f"athletes/{athlete}/", f"rides/{ride}/", f"lab-tests/{lab_test}/", f"lab-tests/{lab_test}/chart/"]
+    pages = ["", f"athletes/{athlete}/", f"rides/{ride}/", f"lab-tests/{lab_test}/", f"lab-tests/{lab_test}/report/"]
+    lactate = api.create(f"athletes/{athlete}/lactate-tests/", date="2025-01-01", table=files.LACTATE_STEPS)["id"]
+    pages += [f"lab-tests/{lab_test}/charts/{name}/" for name in LAB_CHARTS]
+    pages += [f"athletes/{athlete}/lab/", f"lactate-tests/{lactate}/", f"lactate-tests/{lactate}/chart/"]
     pages += [f"athletes/{athlete}/{name}/" for name in ("profile", "uploads", "edit", "drift", "live")]
     pages += [f"athletes/{athlete}/drift/{name}/" for name in DRIFT_CHARTS] + [f"rides/{ride}/drift-chart/"]
     pages += [f"athletes/{athlete}/calculator/?power_w=200&duration_s=90&model={model}" for model in ("", "formula")]
@@ -95,6 +99,8 @@ def measure(scale):
     calls += [f"athletes/{athlete}/{name}/" for name in ("fitness", "power-curve", "critical-power", "time-in-zones")]
     calls += [f"athletes/{athlete}/{name}/" for name in ("drift-trend", "derived-zones", "live-drift")]
     calls += [f"rides/{ride}/drift/", f"rides/{ride}/drift/?model=formula", f"athletes/{athlete}/drift/?format=csv"]
+    calls += [f"athletes/{athlete}/{name}/" for name in ("lab-tests", "lactate-tests", "gas-models", "vo2max")]
+    calls += [f"rides/{ride}/oxygen/", f"lab-tests/{lab_test}/streams/"]
     calls += [f"rides/{ride}/laps/", f"uploads/{upload}/files/"]
     calls += [f"{path}/?format=csv" for path in (f"athletes/{athlete}/rides", f"rides/{ride}/streams")]
     pages += [f"rides/{ride}/replay/", *(f"rides/{ride}/replay/{name}/?minute=9999" for name in REPLAY_CHARTS)]

@@ -16,7 +16,6 @@ from forecasting.methods import published
 from forecasting.methods.fitting import personalise
 from forecasting.methods.network import population_forecaster
 from forecasting.methods.steps import recorded_steps
-from physiology.methods import ao20, gas_exchange
 from physiology.methods.networks import training_device
 from physiology.models import PersonalModel
 from pulseline.jobs.kinds import GPU_QUEUE
@@ -74,9 +73,6 @@ def test_from_prepared_rides():
         print(f"Peak memory on the device: {torch.cuda.max_memory_allocated() / 2**30:.1f} GB")
     theirs_s, how = paper_s(rides)
     print(f"The paper's network, 75 h, one horizon: {theirs_s:.0f} s ({how}), {theirs_s / one_s:.0f} times as long")
-    tests, shipped = [files.lab_samples(name) for name in ("ramp", "steps")], ao20.population_corrector()
-    ao20_s = best_s(lambda: ao20.personalise(shipped, gas_exchange.shipped_prior(), tests, DEVICE))
-    print(f"AO20, two lab tests: {ao20_s:.2f} s")
 
 
 def test_as_jobs_from_stored_rides(owner, api, athlete):

@@ -4,16 +4,17 @@ import numpy as np
 from scipy.signal import correlate
 
 from athletes.recordings.cleaning import clean
-from athletes.recordings.lab.protocols import Part, planned_w
+from athletes.recordings.lab.protocols import Part, is_incremental, planned_w
 from athletes.recordings.lab.times import LONGEST_TEST_S
 from athletes.recordings.readers import read_rides
 from athletes.recordings.samples import Floats, Samples, UnreadableError
-from athletes.recordings.signals import bridged, lagged, smoothed
+from athletes.recordings.signals import AEROBIC_LIMIT_W, OXYGEN_LAG_S, bridged, lagged, smoothed
 
 RIDE_SENSORS = ("power_w", "cadence_rpm", "heart_rate_bpm")
-OXYGEN_LAG_S = 40
 UNLOADED_ML_MIN, COST_ML_MIN_W, USUAL_OFF_ML_MIN = 700, 11, 200
-LEAST_CORRELATION = 0.7
+# Correlations, and the share of the test that the power must cover
+LEAST_POWER_MATCH, LEAST_HEART_MATCH, LEAST_SHARED = 0.9, 0.97, 0.4
+NEAR_PEAK_SHARE, RECOVERING_SHARE = 0.85, 0.65
 # VO2 falls through this share of its peak about this long after the rider has stopped.
 FALLEN_SHARE, FALLING_S = 0.9, 8
 
@@ -42,29 +43,43 @@ def with_power(cart: Samples, source: PowerSource, offset_s: int) -> Samples:
 
 
 def best_offset_s(cart: Samples, source: PowerSource) -> int | None:
-    """Where VO2 follows the power best, and one heart rate the other; None if VO2 follows it nowhere."""
+    """Where one heart rate follows the other best, or else VO2 the power; None if it does so nowhere."""
     vo2_ml_min = bridged(_seconds(cart, "vo2_ml_min"))
     if isinstance(source, Samples):
         power_w = np.nan_to_num(_seconds(source, "power_w"))
     else:
         power_w = planned_w(source)[: 2 * len(vo2_ml_min)]
-        vo2_ml_min = vo2_ml_min[: exhausted_s(cart) if any(part.rise_w for part in source) else None]
+        vo2_ml_min = vo2_ml_min[: exhausted_s(cart) if is_incremental(source) else None]
     margin = len(vo2_ml_min)
-    matches, mean_w = _correlations(lagged(np.pad(power_w, margin), OXYGEN_LAG_S), vo2_ml_min)
-    # One part of a ramp has the same shape as the next, so only the level of VO2 tells them apart.
+    aerobic_w = lagged(np.pad(np.minimum(power_w, AEROBIC_LIMIT_W), margin), OXYGEN_LAG_S)
+    matches, mean_w, cost_ml_min_w = _correlations(aerobic_w, vo2_ml_min)
+    offsets_s = margin - np.arange(len(matches))
+    is_possible = np.minimum(offsets_s + len(power_w), margin) - np.maximum(offsets_s, 0) >= LEAST_SHARED * margin
     off_ml_min = np.abs(vo2_ml_min.mean() - UNLOADED_ML_MIN - COST_ML_MIN_W * mean_w)
-    costs = _misfit(matches) + np.maximum(off_ml_min / USUAL_OFF_ML_MIN - 1, 0) * (not isinstance(source, Samples))
-    if isinstance(source, Samples) and "heart_rate_bpm" in source and "heart_rate_bpm" in cart:
+    is_match = (matches >= LEAST_POWER_MATCH) & (np.abs(cost_ml_min_w - COST_ML_MIN_W) < COST_ML_MIN_W / 2)
+    costs = _misfit(matches)
+    if not isinstance(source, Samples):
+        # One part of a ramp has the same shape as the next, so only the level of VO2 tells them apart.
+        costs += np.maximum(off_ml_min / USUAL_OFF_ML_MIN - 1, 0)
+    elif "heart_rate_bpm" in source and "heart_rate_bpm" in cart:
         ride_bpm, cart_bpm = (bridged(_seconds(samples, "heart_rate_bpm")) for samples in (source, cart))
-        heart_matches, _ = _correlations(np.pad(ride_bpm, margin, "edge"), cart_bpm)
-        costs, matches = costs + _misfit(heart_matches), np.maximum(matches, heart_matches)
-    best = int(costs.argmin())
-    return margin - best if matches[best] >= LEAST_CORRELATION else None
+        heart_matches, *_ = _correlations(np.pad(ride_bpm, margin, "edge"), cart_bpm)
+        costs, is_match = costs + _misfit(heart_matches), heart_matches >= LEAST_HEART_MATCH
+    best = int(np.where(is_possible, costs, np.inf).argmin())
+    return (
+        int(offsets_s[best])
+        if is_possible[best] and is_match[best] and off_ml_min[best] < 4 * USUAL_OFF_ML_MIN
+        else None
+    )
 
 
 def exhausted_s(cart: Samples) -> int:
-    vo2_ml_min = smoothed(_seconds(cart, "vo2_ml_min"), 8)
-    fallen_s = int(np.flatnonzero(vo2_ml_min >= FALLEN_SHARE * np.nanmax(vo2_ml_min))[-1]) + 1
+    """The end of the first effort that comes near the peak: a bout that verifies the peak may follow it."""
+    vo2_ml_min = bridged(smoothed(_seconds(cart, "vo2_ml_min"), 8))
+    reached_ml_min = np.maximum.accumulate(vo2_ml_min)
+    is_over = (reached_ml_min > NEAR_PEAK_SHARE * reached_ml_min[-1]) & (vo2_ml_min < RECOVERING_SHARE * reached_ml_min)
+    effort_ml_min = vo2_ml_min[: is_over.argmax() or None]
+    fallen_s = int(np.flatnonzero(effort_ml_min >= FALLEN_SHARE * effort_ml_min.max())[-1]) + 1
     return fallen_s if fallen_s == len(vo2_ml_min) else max(fallen_s - FALLING_S, 1)
 
 
@@ -75,13 +90,13 @@ def _seconds(samples: Samples, channel: str, paused: float = np.nan) -> Floats:
     return values
 
 
-def _correlations(long: Floats, short: Floats) -> tuple[Floats, Floats]:
-    """Pearson's, of `short` with each stretch of `long`, and the means of those stretches."""
+def _correlations(long: Floats, short: Floats) -> tuple[Floats, Floats, Floats]:
+    """For each stretch of `long`: Pearson's correlation with `short`, its mean, and the slope of `short` on it."""
     count, centred = len(short), short - short.mean()
     sums = np.cumsum(np.pad([long, long**2], ((0, 0), (1, 0))), axis=1)
     means, squares = (sums[:, count:] - sums[:, :-count]) / count
-    spreads = np.sqrt(np.maximum(squares - means**2, 1) * max(centred.var(), 1))
-    return correlate(long, centred, "valid") / count / spreads, means
+    variances, covariances = np.maximum(squares - means**2, 1), correlate(long, centred, "valid") / count
+    return covariances / np.sqrt(variances * max(centred.var(), 1)), means, covariances / variances
 
 
 def _misfit(correlations: Floats) -> Floats:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
+from itertools import dropwhile, groupby
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -42,7 +42,22 @@ class Found:
 
     @cached_property
     def body(self) -> list[list[Any]]:
-        return [row for row in self.sheet.rows[self.first_row :] if any(map(filled, row))]
+        """Up to the next table. Its own header may come again on a new page, with the first column going on."""
+        rows: list[list[Any]] = []
+        first, latest, is_new_page = min(self.meanings, default=0), "", False
+        for row in self.sheet.rows[self.first_row :]:
+            if is_figure(figure := cell(row, first)):
+                if is_new_page and _rough_size(figure) < _rough_size(latest):
+                    break
+                latest, is_new_page = figure, False
+            elif self.meanings and (names := _known_names(row)):
+                if names != _known_names(self.header[0]):
+                    break
+                is_new_page = True
+                continue
+            if any(map(filled, row)) and not is_new_page:
+                rows.append(row)
+        return rows
 
     def meaning_of(self, index: int) -> Meaning | None:
         heading, *beneath = [words(cell(row, index)) for row in self.header] or [""]
@@ -72,6 +87,9 @@ class Found:
             if self.meanings and not re.search("[a-z]", words(cell(self.header[0], index))):
                 continue
             cells = [cell(row, index) for row in rows[:: max(len(rows) // 50, 1)]]
+            # A birth date or a number of the athlete's is the same in every row.
+            if index not in self.meanings and len(set(filter(filled, cells))) < 2:
+                continue
             is_text = any(filled(one) and not FIGURE.fullmatch(one) for one in cells)
             if sum(map(is_figure, cells)) > (0.9 if is_text else 0 if index in self.meanings else 0.5) * len(cells):
                 values = [re.sub(r"(\.\d{3})\d+$", r"\1", cell(row, index)) for row in shown]
@@ -85,7 +103,7 @@ def find_table(sheets: Sequence[Sheet], needed: Mapping[str, str]) -> Found:
 
     def merit(found: Found) -> tuple[int, int]:
         kinds = {needed[one.quantity] for one in found.meanings.values() if one.quantity in needed}
-        return len(kinds), len(found.sheet.rows) - found.first_row
+        return len(kinds), len(found.body)
 
     named = [found for sheet in sheets for found in _under_known_names(sheet)]
     if (best := max(named, key=merit, default=None)) and merit(best)[0]:
@@ -112,14 +130,21 @@ def is_figures(row: Sequence[Any]) -> bool:
     return figures >= 2 and (2 * figures >= len(row) or 2 * figures >= sum(1 for one in row if filled(one)))
 
 
+def _known_names(row: Sequence[Any]) -> dict[int, str]:
+    """The quantity of each column, if the row names two or more."""
+    cells = ((index, one) for index, one in enumerate(row[:MAX_COLUMNS]) if isinstance(one, str) and not is_figure(one))
+    known = {index: found.quantity for index, one in cells if (found := meaning(words(one)))}
+    return known if len(set(known.values())) > 1 else {}
+
+
+def _rough_size(figure: str) -> list[int]:
+    return [int(digits) for digits in re.findall(r"\d{1,12}", re.sub(r"[.,]\d*$", "", figure[:60]))]
+
+
 def _under_known_names(sheet: Sheet) -> Iterator[Found]:
     headers = 0
     for number, row in enumerate(sheet.rows[:HEADER_SEARCH_ROWS]):
-        names = (
-            meaning(words(one)) if isinstance(one, str) and not is_figure(one) else None for one in row[:MAX_COLUMNS]
-        )
-        known = {index: one.quantity for index, one in enumerate(names) if one}
-        if len(set(known.values())) < 2 or (headers := headers + 1) > MAX_HEADERS:
+        if not (known := _known_names(row)) or (headers := headers + 1) > MAX_HEADERS:
             continue
         units: list[list[Any]] = []
         for first_row, below in enumerate(sheet.rows[number + 1 : number + HEADER_SEARCH_ROWS], number + 1):
@@ -139,5 +164,7 @@ def _longest_run(sheet: Sheet) -> Iterator[Found]:
         first_row, first = max(runs, key=len)[0]
         columns = [index for index, one in enumerate(first) if is_figure(one)]
         above = [row for number, row in rows if number < first_row][-MAX_UNIT_ROWS:]
-        header = [row for row in above if sum(bool(words(cell(row, i))) for i in columns) > max(len(columns) / 2, 1)]
+        # A line of personal details has a figure in it, or leaves a column without a name.
+        above = [row for row in above if not any(re.search(r"\d{4}|\d[./-]\d", as_text(one)) for one in row)]
+        header = list(dropwhile(lambda row: not all(words(cell(row, index)) for index in columns), above))
         yield Found(sheet, header, first_row)

@@ -1,6 +1,7 @@
 """A protocol as a coach types it: 3 min rest, 5 min at 100 W, then +25 W/min, 5 min at 60 W."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,8 @@ FILLERS = (
     r"ramp|steps?|stages?|test|warm[- ]?up|cool[- ]?down|recovery|rest|unloaded)\b"
 )
 HIGHEST_W = RIDE_CHANNELS["power_w"][1]
+# Exhaustion is found no more exactly than this, so a shorter last step may never have been ridden.
+DOUBT_S = 20
 
 
 class Part(NamedTuple):
@@ -40,13 +43,21 @@ class Part(NamedTuple):
 
 
 def parse_protocol(text: str) -> list[Part]:
-    plain = re.sub(r"\b(ramp|steps?) ?[,:]", r"\1", " ".join(text.lower().replace("\n", ";").split()))
+    plain = " ".join(text.lower().replace("\n", ";").split())
+    # A name or a starting power that stands by itself belongs to what follows.
+    plain = re.sub(
+        rf"(^|[;,] ?)((?:ramp|steps?|start\w*|from|at|{WATTS}|[ :])+)(?:,(?!\d)(?: then)?|then)", r"\1\2 ", plain
+    )
     parts = [_part(one.strip(" .")) for one in re.split(r";|,(?!\d)|(?<!\d),|\bthen\b", plain) if one.strip(" .")]
     if sum(part.duration_s for part in parts) > LONGEST_TEST_S:
         raise UnreadableError(f"The protocol is longer than the limit of {LONGEST_TEST_S // 3600} hours.")
     if not len(power_w := planned_w(parts)) or not 0 < power_w.max() <= HIGHEST_W:
         raise UnreadableError(f"The protocol needs a power of up to {HIGHEST_W:,} W. {EXAMPLES}")
-    return parts
+    return list(_joined(parts))
+
+
+def is_incremental(parts: list[Part]) -> bool:
+    return any(part.rise_w for part in parts)
 
 
 def planned_w(parts: list[Part], exhausted_s: float = np.inf) -> Floats:
@@ -54,10 +65,26 @@ def planned_w(parts: list[Part], exhausted_s: float = np.inf) -> Floats:
     power_w = np.empty(0)
     for part in parts:
         planned = part.power_w(power_w[-1] if len(power_w) else 0)
-        if part.rise_w and 0 < exhausted_s - len(power_w) < len(planned):
-            planned = planned[: int(exhausted_s) - len(power_w)]
+        if part.rise_w and 0 < (ridden_s := exhausted_s - len(power_w)) < len(planned):
+            is_doubtful = not part.is_ramp and ridden_s > part.duration_s and ridden_s % part.duration_s < DOUBT_S
+            planned = planned[: int(ridden_s - is_doubtful * (ridden_s % part.duration_s))]
         power_w = np.append(power_w, planned)
     return power_w[:LONGEST_TEST_S]
+
+
+def _joined(parts: list[Part]) -> Iterator[Part]:
+    """Three or more even steps that were typed one by one are a rise."""
+    number = 0
+    while number < len(parts):
+        first, following = parts[number], parts[number + 1 :]
+        rise_w, count = (following[0].start_w or 0) - (first.start_w or 0) if following else 0, 0
+        while count < len(following) and following[count] == Part(
+            (first.start_w or 0) + (count + 1) * rise_w, first.duration_s
+        ):
+            count += 1
+        is_rise = count >= 2 and rise_w > 0 and not first.rise_w
+        yield first._replace(rise_w=rise_w, last_w=following[count - 1].start_w) if is_rise else first
+        number += 1 + count * is_rise
 
 
 def _part(text: str) -> Part:

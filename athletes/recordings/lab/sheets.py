@@ -14,7 +14,7 @@ from athletes.recordings.samples import HEAD_BYTES, UnreadableError
 from athletes.recordings.table import decoded, rows_of
 
 MAX_BYTES, MAX_TEXT_BYTES, MAX_UNPACKED_BYTES, MAX_TEXT_ROWS = 32 * 2**20, 8 * 2**20, 64 * 2**20, 100_000
-MAX_SHEETS, MAX_COLUMNS = 20, 260
+MAX_SHEETS, MAX_COLUMNS, MAX_CELLS = 20, 260, 2_000_000
 # A filled cell past row 29,999 or column IZ. The library holds the whole rectangle in memory, however empty it is.
 FAR_CELL = re.compile(
     rb""" r=["'](?:[A-Z]{3}\d+|[J-Z][A-Z]\d+|[A-Z]*(?:[3-9]\d{4}|\d{6,}))["'][^>]*(?<!/)><(?:\w+:)?(?:v|is|f)\b"""
@@ -22,6 +22,8 @@ FAR_CELL = re.compile(
 XML = "{urn:schemas-microsoft-com:office:spreadsheet}"
 # A comma comes last, since it may be the decimal mark of any of the others.
 SEPARATORS = "\t;|,"
+SPACED = re.compile(r" *[^\s;|]*[^\s;|,]( +(\d+,\d+|[^\s;|,]+))+ *")
+GAP = re.compile(r" +(?![ (\[]|rate\b)", re.IGNORECASE)
 
 
 class Sheet(NamedTuple):
@@ -52,6 +54,9 @@ def text_sheet(text: str) -> Sheet:
     if text.count("\n") > MAX_TEXT_ROWS:
         raise UnreadableError(f"The table has more than the limit of {MAX_TEXT_ROWS:,} rows.")
     counts = {separator: sum(separator in line for line in lines) for separator in SEPARATORS}
+    # People also type spaces between the figures, and carts line them up with spaces.
+    if sum(bool(SPACED.fullmatch(line)) for line in lines[:1000]) > len(lines[:1000]) / 2:
+        return Sheet([GAP.split(line.strip(), MAX_COLUMNS) for line in lines], " ", text)
     separator = next(one for one, count in counts.items() if count >= max(counts.values()) / 2)
     return Sheet(list(rows_of(text, separator)), separator, text)
 
@@ -68,10 +73,13 @@ def _workbook(content: bytes) -> list[Sheet]:
         if content.startswith(b"PK"):
             _check_size(zipfile.ZipFile(io.BytesIO(content)))
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        return [
-            Sheet(book.get_sheet_by_name(name, load_merged_cells=False).to_python())
-            for name in book.sheet_names[:MAX_SHEETS]
-        ]
+        sheets, cells = [], 0
+        for name in book.sheet_names[:MAX_SHEETS]:
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            if (cells := cells + sheet.height * sheet.width) > MAX_CELLS:
+                raise UnreadableError(f"The spreadsheet is larger than the limit of {MAX_CELLS:,} cells.")
+            sheets.append(Sheet(sheet.to_python()))
+        return sheets
     except UnreadableError:
         raise
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:

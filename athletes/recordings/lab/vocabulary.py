@@ -38,7 +38,7 @@ QUANTITIES = {
     ),
     "vco2_ml_min": Quantity("VCO2", "vco2|v co2|vc02|carbon dioxide output|co2 output", GAS),
     "ventilation_l_min": Quantity(
-        "Ventilation", "ve|v e|ventilation|minute ventilation|amv", {"l( min|min|pm)?( 1)?": 1}
+        "Ventilation", "ve|v e|ventilation|minute ventilation|amv", {"l( min|min|pm)?( 1)?": 1, "ml min": 0.001}
     ),
     "breaths_per_min": Quantity(
         "Breathing rate",
@@ -50,7 +50,8 @@ QUANTITIES = {
     ),
     "power_w": Quantity(
         "Power",
-        "power|watts|watt|work rate|workrate|workr|work r|wr|workload|work|leistung|puissance|potencia|potenza|effekt|"
+        "power|power output|watts|watt|work rate|workrate|workr|work r|wr|workload|work w|work watts|"
+        "leistung|puissance|potencia|potenza|effekt|"
         "belastning|charge|last|load|load1|load2|load3|p|w",
         {"w|watts?": 1},
     ),
@@ -64,12 +65,15 @@ QUANTITIES = {
     "tidal_volume_l": Quantity("", "vt|tv|vtex|vex|tidal volume", {"l": 1, "ml": 0.001}),
     "breath_in_s": Quantity("", "ti|tin", SECONDS),
     "breath_out_s": Quantity("", "te|tex", SECONDS),
-    "speed": Quantity("", "speed|geschw|geschwindigkeit|vitesse|hastighet|fart|v", {"km ?h|kph|mph|m s": 1}),
+    "speed_km_h": Quantity(
+        "", "speed|geschw|geschwindigkeit|vitesse|hastighet|fart|v", {"km ?h|kph": 1, "mph": 1.609, "m s": 3.6}
+    ),
+    "slope_pct": Quantity("", "grade|slope|incline|elevation|steig|steigung|pente|stigning", {"percent": 1}),
 }
 WEIGHT = re.compile(
     r"(?:^|\|) *(?:(?:body ?)?(?:weight|mass)|(?:k\w{1,2}rper)?gewicht|poids|vekt|vikt|peso)"
-    r"[ _(\[]*(kg|lbs?)?[)\] :=]*\|{0,3}"
-    r" *(\d+(?:[.,]\d+)?)(?![\d:/-])[ |]*(kg|lb)?(?:s?[ |]*(\d+(?:[.,]\d+)?)[ |]*kg)?",
+    r"[ _(\[]*(kg|lbs?|pounds)?[)\] :=]*\|{0,3}"
+    r" *(\d+(?:[.,]\d+)?)(?![\d:/-])[ |]*(kg|lb|pound)?(?:s?[ |]*(\d+(?:[.,]\d+)?)[ |]*kg)?",
     re.IGNORECASE,
 )
 POUND_KG = 0.45359237
@@ -93,7 +97,9 @@ def words(cell: str) -> str:
 @lru_cache(maxsize=4096)
 def meaning(heading: str, beneath: str = "") -> Meaning | None:
     """Both are `words`. A unit that the quantity cannot have rules it out, as with W in kcal."""
-    return next(_meanings(heading, "" if heading.endswith(f" {beneath}") else beneath), None)
+    return next(
+        _meanings(re.sub("^(avg|average|mean) ", "", heading), "" if heading.endswith(f" {beneath}") else beneath), None
+    )
 
 
 def _meanings(heading: str, beneath: str) -> Iterator[Meaning]:

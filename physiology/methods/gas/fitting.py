@@ -17,8 +17,8 @@ TEST_ROWS = 120
 # Errors beyond this count by their size and not by its square, so that a leaking mask does less harm.
 HUBER_LIMIT = 0.15
 MAX_STEPS, MAX_HALVINGS, SETTLED_COST = 12, 6, 0.02
-# As shares of the wide prior's variance: the first guess at how riders differ, and what is added to the spread found
-RIDER_VARIANCE, ADDED_VARIANCE = 0.25, 0.0125
+# Of the first guess at how riders differ. It is added to the spread found, which a few riders understate.
+ADDED_VARIANCE = 0.05
 
 
 class Belief(NamedTuple):
@@ -85,8 +85,8 @@ def fit_prior(structure: Structure, riders: Sequence[Sequence[SmoothedTest]], ta
         raise ValueError(f"No test has {target} together with {', '.join(structure.sensors)}.")
     wide, each = Belief(*structure.wide_prior()), [data for own in riders if (data := Data.of(structure, own, target))]
     pooled = most_probable(wide, everybody).belief.mean
-    belief = Belief(pooled, RIDER_VARIANCE * wide.covariance)
+    belief = guess = Belief(*structure.riders_guess(pooled))
     for _ in range(2):
         fits = np.array([most_probable(belief, data).belief.mean for data in each])
-        belief = Belief(fits.mean(axis=0), np.cov(fits.T, ddof=0) + ADDED_VARIANCE * wide.covariance)
+        belief = Belief(fits.mean(axis=0), np.cov(fits.T, ddof=0) + ADDED_VARIANCE * guess.covariance)
     return Prior(pooled, belief)

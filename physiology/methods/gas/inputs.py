@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from athletes.recordings.samples import Flags, Floats, Integers, Samples
-from athletes.recordings.signals import bridged, held, lagged, smoothed
+from athletes.recordings.signals import AEROBIC_LIMIT_W, bridged, held, lagged, smoothed
 
 VO2, VCO2, HEART_RATE = "vo2_ml_min", "vco2_ml_min", "heart_rate_bpm"
 POWER, CADENCE = "power_w", "cadence_rpm"
@@ -20,8 +20,6 @@ DRIVES = {
     "heart²": (HEART_RATE,),
     "power×heart": (POWER, HEART_RATE),
 }
-# Power beyond this is anaerobic for anyone, and does not speed up oxygen uptake.
-AEROBIC_LIMIT_W = 650
 # Power is evened out before it is squared, since it varies far more on the road than on an ergometer.
 STROKES_S = 10
 FIT_STEP_S = 10

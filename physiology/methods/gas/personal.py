@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from athletes.recordings.samples import Floats
+from athletes.recordings.signals import OXYGEN_LAG_S
 from physiology.methods.gas.families import FAMILIES, OWN, Family, Fits, Priors, models_of
 from physiology.methods.gas.inputs import POWER, VCO2, VO2, Inputs, SmoothedTest
 
@@ -15,7 +16,6 @@ from physiology.methods.gas.inputs import POWER, VCO2, VO2, Inputs, SmoothedTest
 MAX_FOLDS = 6
 # Of so many models, one is often a little better by chance.
 CHOICE_TESTS, CHOICE_GAIN = 3, 0.85
-LINE_LAG_S = 40
 
 
 @dataclass(frozen=True)
@@ -132,7 +132,7 @@ def line_ml_min(learnt: Sequence[SmoothedTest], inputs: Inputs) -> Floats:
     """The baseline: a straight line through recent power."""
 
     def design(one: Inputs) -> Floats:
-        return np.vander(np.where(one.has((POWER,)), one.lag("power", LINE_LAG_S, 0), np.nan), 2)
+        return np.vander(np.where(one.has((POWER,)), one.lag("power", OXYGEN_LAG_S, 0), np.nan), 2)
 
     rows, vo2_ml_min = np.vstack([design(test) for test in learnt]), np.concatenate([t.measured[VO2] for t in learnt])
     if not (known := np.isfinite(rows[:, 0] + vo2_ml_min)).any():

@@ -52,6 +52,9 @@ class Wiener:
         deviations = np.repeat([WIDE_WEIGHT_SD, WIDE_BEND_SD], [linear, len(KNOTS)])
         return np.zeros(len(deviations)), np.diag(deviations**2)
 
+    def riders_guess(self, pooled: Floats) -> tuple[Floats, Floats]:
+        return pooled, self.wide_prior()[1] / 4
+
     def response(self, parts: Sequence[tuple[Inputs, Flags]]) -> Response:
         design = np.concatenate([self._design(inputs)[rows] for inputs, rows in parts])
 
@@ -95,6 +98,10 @@ class Dynamic:
 
     def wide_prior(self) -> tuple[Floats, Floats]:
         return np.log(self.TYPICAL), np.eye(len(self.TYPICAL)) * 0.7**2
+
+    def riders_guess(self, pooled: Floats) -> tuple[Floats, Floats]:
+        """Not from the pooled fit, which puts the ceiling above everybody, where no rider's fit can find it."""
+        return self.wide_prior()
 
     def response(self, parts: Sequence[tuple[Inputs, Flags]]) -> Response:
         steps = [_step_means(100 * inputs.drive("power")) for inputs, _ in parts]
