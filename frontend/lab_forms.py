@@ -34,7 +34,8 @@ class LabTestForm(forms.ModelForm):
 class NewLabTestForm(LabTestForm):
     file = forms.FileField(
         allow_empty_file=True,
-        help_text="An export of COSMED, Cortex, Parvo, Vyntus, ZAN or Breeze, or any table with time and VO2",
+        help_text="An export of COSMED, Cortex, Parvo, Vyntus, ZAN or Breeze, or any table with time and VO2. "
+        "Of the athlete’s details in it, only the weight is read; the file itself is kept as it is.",
     )
     sport = forms.ChoiceField(choices=[("", "From the file"), *ModelledSport.choices], required=False)
     time_unit = forms.ChoiceField(
@@ -42,6 +43,7 @@ class NewLabTestForm(LabTestForm):
         choices=[("", "From the file"), ("s", "Seconds"), ("min", "Minutes"), ("ms", "Milliseconds")],
         required=False,
     )
+    field_order = ["file", "date", "title", "weight_kg", "sport"]
 
     class Meta(LabTestForm.Meta):
         fields = ["file", "date", "title", "weight_kg", "protocol", "power_file"]

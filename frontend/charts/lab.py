@@ -29,7 +29,7 @@ from frontend.charts.parts import (
 )
 from frontend.charts.recordings import oxygen_traces
 
-POINT_S = 10
+POINT_S, PAST_PEAK_S = 10, 30
 THRESHOLD_COLOURS = (OXYGEN, ALERT)
 
 
@@ -116,13 +116,15 @@ def thresholds_figure(test: LabTest) -> Figure:
     """A threshold that was not found has a faint line at the edge, to drag in."""
     rise = Rise(test.samples())
     shown = [one for one in EQUIVALENTS if one.is_in(rise.samples)] or [RATIO if RATIO.is_in(rise.samples) else VO2]
-    rows = np.arange(0, len(rise.samples), POINT_S // 2)
+    # Recovery would set the scale.
+    last_row = max([rise.peak_row + PAST_PEAK_S, *(rise.row_at(point["time_s"]) for point in test.thresholds if point)])
+    rows = np.arange(0, min(last_row, len(rise.samples)), POINT_S // 2)
     minutes = (rise.samples.time_s[rows] / 60).round(2)
     traces = [line(one.name, minutes, one.values(rise)[rows], one.colour) for one in shown]
     lower = VO2 if "power_w" not in rise.samples else PANELS["gases"].series[-1]
     panels = [(line(lower.name, minutes, lower.values(rise)[rows], POWER), lower.unit)] * (lower not in shown)
     drawn = stacked(traces, "minutes", shown[0].unit, panels)
-    edges_s = (0.04 * test.duration_s, 0.96 * test.duration_s)
+    edges_s = rise.samples.time_s[rows[-1]] * np.array([0.04, 0.96])
     places_s = [point["time_s"] if point else edge_s for point, edge_s in zip(test.thresholds, edges_s, strict=True)]
     marks = zip(_marks("VT", [time_s / 60 for time_s in places_s], width=3), test.thresholds, strict=True)
     drawn["layout"]["shapes"] = [mark | {"opacity": 1 if point else 0.3} for mark, point in marks]

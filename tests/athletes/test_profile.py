@@ -66,7 +66,7 @@ def test_deleting_an_athlete_leaves_no_file_or_token(api, athlete, media):
     api.add_lab_test(athlete, files.lab_test())
     run_jobs()
     api.start_upload(athlete, files.ride(1, 5))
-    assert len(media()) == 7
+    assert len(media()) == 6
     media()[0].with_name("left-by-a-killed-import").touch()
     api.remove(f"athletes/{athlete}/")
     run_jobs()

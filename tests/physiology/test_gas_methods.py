@@ -116,7 +116,12 @@ def test_the_papers_windows_lie_within_the_highest_plateau():
 
 @pytest.mark.parametrize(
     "device",
-    ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="Needs a GPU"))],
+    [
+        "cpu",
+        pytest.param(
+            "cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="There is no CUDA device.")
+        ),
+    ],
 )
 def test_the_papers_network_learns_its_windows(device):
     bodies = [replace(files.BODY, ftp_w=ftp_w) for ftp_w in (180, 330)]

@@ -64,7 +64,7 @@ def _cleaned(time_s: Floats, read: Mapping[str, Floats]) -> tuple[Samples, list[
     samples = clean(Recording(time_s[~strays], {name: v[~strays] for name, v in read.items() if name in CHANNELS}))
     if np.isfinite(samples[VO2]).sum() < MIN_LAB_TEST_S:
         raise UnreadableError(f"The test has less than {MIN_LAB_TEST_S} seconds of VO2.")
-    notes = [f"Breaths left out, as far above their neighbours: {strays.sum()}."] if strays.any() else []
+    notes = [f"Stray breaths, far above their neighbours, have been left out: {strays.sum()}."] if strays.any() else []
     return (samples.without("heart_rate_bpm"), [*notes, HEART_NOTE]) if heart_is_stuck(samples) else (samples, notes)
 
 
