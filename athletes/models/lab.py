@@ -10,7 +10,7 @@ from athletes.models.rides import Recorded
 from athletes.models.validators import between, validate_day, validate_protocol, validate_steps
 from athletes.recordings.columnar import load_samples
 from athletes.recordings.lab.alignment import PowerSource, best_offset_s, with_power
-from athletes.recordings.lab.protocols import parse_protocol
+from athletes.recordings.lab.protocols import MAX_CHARACTERS, parse_protocol
 from athletes.recordings.lab.times import LONGEST_TEST_S
 from athletes.recordings.samples import Samples
 from pulseline import files
@@ -49,7 +49,7 @@ class LabTest(Tested, Recorded):
         "leave out of the models", default=False, help_text="For a leaking mask or another fault"
     )
     protocol = models.CharField(
-        max_length=1000,
+        max_length=MAX_CHARACTERS,
         blank=True,
         validators=[validate_protocol],
         help_text="If the cart has no power. Such as: 3 min rest, 5 min at 100 W, ramp 25 W/min. "

@@ -51,6 +51,8 @@ def test_a_test_takes_the_first_weight_that_is_given_later(api, athlete):
         ),
         ("1,5 min at 60 W, ramp 1 W every 3 s", {89: 60, 120: 70}),
         ("ramp", None),
+        ("start" * 30, None),
+        ("1 s at 9 W, " * 90, None),
         ("5 min at 100 W twice", None),
         ("5 min at 9000 W", None),
         ("600 min at 100 W", None),

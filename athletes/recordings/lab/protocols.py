@@ -18,6 +18,7 @@ FILLERS = (
     r"\b(at|for|of|from|start(ing|s)?|and|with|by|plus|to exhaustion|until exhaustion|"
     r"ramp|steps?|stages?|test|warm[- ]?up|cool[- ]?down|recovery|rest|unloaded)\b"
 )
+MAX_CHARACTERS = 1000
 HIGHEST_W = RIDE_CHANNELS["power_w"][1]
 # Exhaustion is found no more exactly than this, so a shorter last step may never have been ridden.
 DOUBT_S = 20
@@ -43,10 +44,12 @@ class Part(NamedTuple):
 
 
 def parse_protocol(text: str) -> list[Part]:
+    if len(text) > MAX_CHARACTERS:
+        raise UnreadableError(f"The protocol is longer than the limit of {MAX_CHARACTERS:,} characters.")
     plain = " ".join(text.lower().replace("\n", ";").split())
     # A name or a starting power that stands by itself belongs to what follows.
     plain = re.sub(
-        rf"(^|[;,] ?)((?:ramp|steps?|start\w*|from|at|{WATTS}|[ :])+)(?:,(?!\d)(?: then)?|then)", r"\1\2 ", plain
+        rf"(^|[;,] ?)((?:ramp|steps?|start(?:ing|s)?|from|at|{WATTS}|[ :])+)(?:,(?!\d)(?: then)?|then)", r"\1\2 ", plain
     )
     parts = [_part(one.strip(" .")) for one in re.split(r";|,(?!\d)|(?<!\d),|\bthen\b", plain) if one.strip(" .")]
     if sum(part.duration_s for part in parts) > LONGEST_TEST_S:

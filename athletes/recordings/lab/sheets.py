@@ -121,7 +121,7 @@ def _xml_row(row: Any) -> list[str]:
 
 def _numbered_parameters(text: str) -> Sheet:
     """ZAN's layout: settings, a line `P=id,divisor,name` for each column, and a line `B1=flag,…` for each breath."""
-    columns = re.findall(r"^P=\d+,(\d*[1-9]\d*(?:\.\d*)?),(.*)", text, re.MULTILINE)[:MAX_COLUMNS]
+    columns = re.findall(r"^P=\d+,(0*[1-9]\d{0,12}(?:\.\d*)?),(.*)", text, re.MULTILINE)[:MAX_COLUMNS]
     settings = [line.split("=") for line in re.findall(r"^(?![PB]\d*=)\w+=.*", text, re.MULTILINE)]
     divisors = [float(divisor) for divisor, _ in columns]
     try:
