@@ -1,8 +1,7 @@
 """Adding and changing gas tests, and turning any test's thresholds into zones."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from datetime import date
 from typing import Any, TypeVar
 
@@ -15,6 +14,7 @@ from athletes import services
 from athletes.metrics.lab import Maximality
 from athletes.models import Athlete, LabTest, LactateTest, ModelledSport, ZoneSet
 from athletes.models.lab import Tested
+from athletes.models.validators import reading
 from athletes.profiles import History, Profile, profile_on
 from athletes.recordings.archives import read_limited
 from athletes.recordings.columnar import dump_samples
@@ -22,7 +22,6 @@ from athletes.recordings.lab import carts
 from athletes.recordings.lab.alignment import read_power_file
 from athletes.recordings.lab.finder import Column
 from athletes.recordings.lab.sheets import MAX_BYTES
-from athletes.recordings.samples import UnreadableError
 from athletes.uploads import file_label
 from pulseline import files
 from pulseline.teams.locking import team_transaction
@@ -43,7 +42,7 @@ def create_lab_test(
     given = {name: value for name, value in values.items() if value not in (None, "")}
     test = LabTest(athlete=athlete, **{"date": athlete.local_date()} | given, original_name=file_label(file.name))
     usual_kg = profile_on(athlete, test.date).weight_kg
-    with _reading("file"):
+    with reading("file"):
         content = read_limited(file, MAX_BYTES)
         cart = carts.read_cart(content, columns, time_unit, test.weight_kg or usual_kg)
     test.fingerprint, test.notes = hashlib.sha256(content).hexdigest(), cart.notes
@@ -78,7 +77,7 @@ def edit_lab_test(test: LabTest, **values: Any) -> None:
 
 def preview(file: File) -> list[Column]:
     file.seek(0)
-    with _reading("file"):
+    with reading("file"):
         return carts.preview(read_limited(file, MAX_BYTES))
 
 
@@ -93,6 +92,11 @@ def set_zones(test: Tested) -> ZoneSet:
     zones = ZoneSet.objects.filter(**key).first() or ZoneSet(**key)
     services.edit(zones, {f"{field.partition('_')[0]}_scheme": None for field in bounds} | bounds)
     return zones
+
+
+def counted_tests(athlete_id: int) -> QuerySet[LabTest]:
+    """Those that the oxygen models, which are for cycling, may use."""
+    return LabTest.objects.filter(athlete_id=athlete_id, sport=ModelledSport.CYCLING, excluded=False)
 
 
 def earlier_tests(test: Test) -> QuerySet[Test]:
@@ -118,17 +122,9 @@ def _stored_power(store: Callable[[File], str], power_file: File | None, protoco
         return {}
     if protocol:
         raise ValidationError({"protocol": "Give either a protocol or a power file."})
-    with _reading("power_file"):
+    with reading("power_file"):
         samples = read_power_file(content := read_limited(power_file))
     return {
         "power_original": store(ContentFile(content)),
         "power_samples_file": store(ContentFile(dump_samples(samples))),
     }
-
-
-@contextmanager
-def _reading(field: str) -> Iterator[None]:
-    try:
-        yield
-    except UnreadableError as error:
-        raise ValidationError({field: str(error)}) from error

@@ -4,7 +4,7 @@ from typing import Any
 from django import forms
 
 from athletes.models import LabTest, LactateTest, ModelledSport
-from athletes.models.validators import refusing
+from athletes.models.validators import reading
 from athletes.recordings.lab.carts import MAPPABLE
 from athletes.recordings.lab.lactate_table import COLUMNS, read_steps
 from frontend.forms import date_input
@@ -91,7 +91,8 @@ class StepsField(forms.CharField):
         return "\n".join(map("\t".join, [["Power", "Lactate", "HR"], *rows]))
 
     def to_python(self, value: Any) -> Any:
-        return refusing(read_steps, value) if (value or "").strip() else None
+        with reading():
+            return read_steps(value) if (value or "").strip() else None
 
 
 class LactateTestForm(forms.ModelForm):

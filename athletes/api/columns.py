@@ -7,8 +7,9 @@ import numpy as np
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from athletes.models.validators import reading
 from athletes.recordings.cleaning import clean
-from athletes.recordings.samples import RIDE_CHANNELS, Floats, Recording, Samples, UnreadableError
+from athletes.recordings.samples import RIDE_CHANNELS, Floats, Recording, Samples
 from athletes.recordings.table import MAX_ROWS
 
 
@@ -58,7 +59,5 @@ class PostedRide:
 class PostedRideSerializer(ColumnsSerializer):
     def validate(self, attrs: dict[str, Floats]) -> PostedRide:
         time_s = attrs.pop("time_s")
-        try:
+        with reading():
             return PostedRide(time_s, clean(Recording(time_s, attrs)))
-        except UnreadableError as error:
-            raise serializers.ValidationError(str(error)) from error

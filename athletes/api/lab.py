@@ -12,7 +12,7 @@ from athletes.api.base import AthleteView, HasRows, RowDetail, RowList, RowListC
 from athletes.api.profile import ZoneSetSerializer
 from athletes.metrics.lactate import METHODS
 from athletes.models import LabTest, LactateTest
-from athletes.models.validators import refusing
+from athletes.models.validators import reading
 from athletes.recordings.lab.carts import MAPPABLE
 from athletes.recordings.lab.lactate_table import read_steps
 from athletes.recordings.lab.vocabulary import TIME_UNITS
@@ -152,7 +152,8 @@ class LactateTestSerializer(serializers.ModelSerializer):
         ]
 
     def validate_table(self, table: str) -> Any:
-        return refusing(read_steps, table)
+        with reading():
+            return read_steps(table)
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if "table" in attrs:

@@ -40,6 +40,10 @@ def dump_distribution(values: Floats) -> bytes:
     return np.append(0, counts.cumsum()).astype("<u4").tobytes() if len(counts) else b""
 
 
+def seconds_at_each(distribution: bytes | memoryview) -> Floats:
+    return np.diff(np.frombuffer(distribution, "<u4")).astype(float)
+
+
 def zone_seconds(distribution: bytes | memoryview, bounds: Sequence[float] | None) -> list[int] | None:
     if not (distribution and bounds):
         return None

@@ -1,6 +1,7 @@
 import datetime
 import math
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from itertools import pairwise
 from typing import Any
@@ -52,15 +53,18 @@ def validate_bounds(bounds: object) -> None:
         raise ValidationError("Each zone must begin above the one before it, and above zero.")
 
 
-def refusing(read: Callable[[str], Any], text: str) -> Any:
+@contextmanager
+def reading(field: str = "") -> Iterator[None]:
+    """Turns a reader's refusal into a validation error, of this field if one is named."""
     try:
-        return read(text)
+        yield
     except UnreadableError as error:
-        raise ValidationError(str(error)) from error
+        raise ValidationError({field: str(error)} if field else str(error)) from error
 
 
 def validate_protocol(text: str) -> None:
-    refusing(parse_protocol, text)
+    with reading():
+        parse_protocol(text)
 
 
 def validate_steps(steps: object) -> None:

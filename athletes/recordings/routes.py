@@ -15,6 +15,7 @@ from athletes.recordings.fit import record_channels
 from athletes.recordings.fit_messages import FitMessages, is_fit
 from athletes.recordings.ride_csv import read_ride_csv
 from athletes.recordings.samples import CHANNELS, HEAD_BYTES, POSITION_CHANNELS, Floats, UnreadableError
+from athletes.recordings.signals import bridged
 from athletes.recordings.tracks import Document, is_track_xml
 
 MAX_BYTES = 64 * 2**20
@@ -120,7 +121,8 @@ def _along_m(track: Channels) -> Floats | None:
     counted_m = _counted_m(track["distance_m"]) if "distance_m" in track else np.zeros(1)
     if not POSITION_CHANNELS.keys() <= track.keys():
         return counted_m if counted_m[-1] else None
-    located_m = _at_every_row(travelled_m(*_without_strays(track["latitude_deg"], track["longitude_deg"])))
+    # Some devices write each sensor in records of its own.
+    located_m = bridged(travelled_m(*_without_strays(track["latitude_deg"], track["longitude_deg"])))
     if counted_m[-1] > located_m[-1] / 2:
         return counted_m
     if (longest_m := np.diff(located_m).max(initial=0)) > _unusual_m(located_m, JUMP_M):
@@ -136,7 +138,7 @@ def _counted_m(counter_m: Floats) -> Floats:
     steps_m = np.diff(counter_m[known])
     steps_m = steps_m if (steps_m >= 0).all() else counted_steps_m(counter_m[known])
     along_m[known] = np.maximum.accumulate(np.append(0, np.cumsum(steps_m)))
-    return _at_every_row(along_m)
+    return bridged(along_m)
 
 
 def _without_strays(latitude_deg: Floats, longitude_deg: Floats) -> tuple[Floats, Floats]:
@@ -150,12 +152,6 @@ def _without_strays(latitude_deg: Floats, longitude_deg: Floats) -> tuple[Floats
 
 def _unusual_m(along_m: Floats, least_m: float) -> float:
     return max(least_m, USUAL_STEPS * float(np.median(np.diff(along_m, prepend=0))))
-
-
-def _at_every_row(values: Floats) -> Floats:
-    """Some devices write each sensor in records of its own."""
-    rows = np.flatnonzero(~np.isnan(values))
-    return np.interp(np.arange(len(values)), rows, values[rows])
 
 
 def _gap_m(first: Channels, second: Channels) -> float:

@@ -51,6 +51,7 @@ class Series(NamedTuple):
 VO2, VCO2 = Series("VO2", "ml/min", OXYGEN, "vo2_ml_min"), Series("VCO2", "ml/min", MODEL, "vco2_ml_min")
 AIR = Series("Ventilation", "l/min", MODEL, "ventilation_l_min")
 HEART_RATE = Series("Heart rate", "bpm", HEART, "heart_rate_bpm")
+WATTS = Series("Power", "W", POWER, "power_w")
 EQUIVALENTS = tuple(
     Series(f"VE/{gas.name}", "l of air per l", gas.colour, AIR.channel, gas.channel, 1000) for gas in (VO2, VCO2)
 )
@@ -67,9 +68,9 @@ class Panel(NamedTuple):
         return [one for one in self.series if one.is_in(samples) and (not self.against or self.against.is_in(samples))]
 
 
-# Wasserman's nine, in the order of the 2012 edition
+# Wasserman's nine
 PANELS = {
-    "gases": Panel("VO2 and VCO2", (VO2, VCO2, Series("Power", "W", POWER, "power_w"))),
+    "gases": Panel("VO2 and VCO2", (VO2, VCO2, WATTS)),
     "heart": Panel(
         "Heart rate and O2 pulse",
         (HEART_RATE, Series("O2 pulse", "ml a beat", OXYGEN, VO2.channel, HEART_RATE.channel)),
@@ -121,7 +122,7 @@ def thresholds_figure(test: LabTest) -> Figure:
     rows = np.arange(0, min(last_row, len(rise.samples)), POINT_S // 2)
     minutes = (rise.samples.time_s[rows] / 60).round(2)
     traces = [line(one.name, minutes, one.values(rise)[rows], one.colour) for one in shown]
-    lower = VO2 if "power_w" not in rise.samples else PANELS["gases"].series[-1]
+    lower = VO2 if "power_w" not in rise.samples else WATTS
     panels = [(line(lower.name, minutes, lower.values(rise)[rows], POWER), lower.unit)] * (lower not in shown)
     drawn = stacked(traces, "minutes", shown[0].unit, panels)
     edges_s = rise.samples.time_s[rows[-1]] * np.array([0.04, 0.96])

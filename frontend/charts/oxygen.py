@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from django.urls import reverse
 
+from athletes.lab_tests import counted_tests
 from athletes.models import Athlete, LabTest
 from frontend.charts.parts import ALERT, DATE_AXIS, HEART, MODEL, OXYGEN, POWER, Figure, band, dots, figure, line
 from physiology.methods.gas.inputs import HEART_RATE, VCO2, VO2
@@ -31,9 +32,7 @@ def ao20_figure(athlete: Athlete) -> Figure:
     error = {"type": "constant", "value": reach, "color": f"{OXYGEN}40", "thickness": 1, "width": 0}
     dates = [athlete.local_date(start) for start, _ in peaks]
     traces = [dots("Ride, estimated", dates, [peak for _, peak in peaks], OXYGEN, error_y=error)]
-    if tests := LabTest.objects.filter(athlete=athlete, sport="cycling", excluded=False).values_list(
-        "date", "peak_vo2_ml_min"
-    ):
+    if tests := counted_tests(athlete.pk).values_list("date", "peak_vo2_ml_min"):
         tested_on, measured_ml_min = zip(*tests, strict=True)
         traces.append(dots("Lab, measured", tested_on, measured_ml_min, HEART, symbol="diamond", size=11))
     return figure(traces, None, "ml/min", xaxis=DATE_AXIS)

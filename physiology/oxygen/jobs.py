@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from athletes.lab_tests import counted_tests
 from athletes.metrics.summary import reduced
 from athletes.metrics.zones import dump_distribution
-from athletes.models import Athlete, LabTest, ModelledSport, Ride
+from athletes.models import Athlete, ModelledSport, Ride
 from athletes.recordings.samples import Floats
 from physiology import personal_models
 from physiology.methods import oxygen_files
@@ -27,10 +28,7 @@ SHOWN_POINTS = 400
 
 def fit_oxygen_models(lease: Lease) -> None:
     gas, ao20 = (PersonalModel(athlete_id=lease.job.athlete_id, kind=kind) for kind in ("gas_exchange", "ao20"))
-    tests = LabTest.objects.filter(athlete_id=gas.athlete_id, sport=ModelledSport.CYCLING, excluded=False).order_by(
-        "pk"
-    )
-    rows = [row for row in tests if not row.is_misaligned]
+    rows = [row for row in counted_tests(gas.athlete_id).order_by("pk") if not row.is_misaligned]
     read = [(row.pk, row.protocol, row.power_samples_file.name, row.used_offset_s, row.peak_vo2_ml_min) for row in rows]
     gas.data_digest = ao20.data_digest = personal_models.digest(read, shipped_digest())
     if personal_models.is_current(gas) and personal_models.is_current(ao20):
@@ -46,7 +44,7 @@ def fit_oxygen_models(lease: Lease) -> None:
     windows = dict(served.unseen_windows(fit, oxygen_files.shipped_correction()))
     gas.in_use = ao20.in_use = fit.is_in_use
     _score(gas, fit.errors, "RMSE on each sustained lab test, left out in turn")
-    _score(ao20, served.mean_errors(list(windows.values())), "RMSE on the hardest part of each test, left out in turn")
+    _score(ao20, Errors.over(windows.values()), "RMSE on the hardest part of each test, left out in turn")
     gas.details, correction = _details(fit, ids), served.fit_correction(fit.model, [fit.tests])
     shown = windows or {test: served.Effort.of(fit.model, test).beside_measured(correction) for test in fit.scored}
     ao20.details = {"correction": correction.tolist(), "points": {"ao20_ml_min": _points(shown, ids)}}

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from athletes.lab_tests import likely_max_hr_bpm, maximality
+from athletes.lab_tests import counted_tests, likely_max_hr_bpm, maximality
 from athletes.metrics.fuel import Fuel, mean_fuel, typical_vo2max_ml_min
-from athletes.metrics.zones import ASSUMED_RESTING_BPM, zone_seconds
-from athletes.models import Athlete, LabTest, ModelledSport, Ride
+from athletes.metrics.zones import ASSUMED_RESTING_BPM, seconds_at_each, zone_seconds
+from athletes.models import Athlete, Ride
 from athletes.profiles import History
 from athletes.recordings.samples import Floats, Samples
 from physiology.methods import vo2max
@@ -27,7 +27,7 @@ class Capacity:
 
     def __init__(self, athlete: Athlete) -> None:
         self.athlete, self.history = athlete, History.of(athlete)
-        self.tests = list(LabTest.objects.filter(athlete=athlete, sport=ModelledSport.CYCLING, excluded=False))
+        self.tests = list(counted_tests(athlete.pk))
         self.readings = vo2max.weekly([*self._measured(), *self._efforts()])
 
     def _measured(self) -> list[vo2max.Reading]:
@@ -81,13 +81,15 @@ class Capacity:
             row["effort_ml_min"] = round(reading.vo2max_ml_min) if reading and not reading.is_lab else None
         return rows
 
-    def fuel(self, day: date, vo2_ml_min: Floats, time_s: Floats, band_ml_min: float) -> Fuel | None:
+    def fuel(
+        self, day: date, vo2_ml_min: Floats, time_s: Floats, band_ml_min: float, vo2max_ml_min: float | None
+    ) -> Fuel | None:
         """By the nearest incremental test with CO2, if there is one."""
         tests = [test for test in self.tests if test.exchange_ratios and abs((test.date - day).days) <= REACH_DAYS]
         measured = min(tests, key=lambda test: abs(test.date - day)).exchange_ratios if tests else []
         ftp_w = self.history.on(day).ftp_w
-        vo2max_ml_min = self.vo2max_ml_min(day) or (ftp_w and typical_vo2max_ml_min(ftp_w))
-        return mean_fuel(vo2_ml_min, time_s, band_ml_min, vo2max_ml_min, measured)
+        scale_ml_min = vo2max_ml_min or (ftp_w and typical_vo2max_ml_min(ftp_w))
+        return mean_fuel(vo2_ml_min, time_s, band_ml_min, scale_ml_min, measured)
 
 
 class RideFigures(NamedTuple):
@@ -110,7 +112,7 @@ def ride_figures(ride: Ride) -> RideFigures:
     times_s = zone_seconds(
         row.distribution, [NEAR_MAX_SHARE * vo2max_ml_min / VO2_BIN_ML_MIN] if vo2max_ml_min else None
     )
-    binned_s, band_ml_min = np.diff(np.frombuffer(row.distribution, "<u4")), models.vo2_band_ml_min(has_power)
+    binned_s, band_ml_min = seconds_at_each(row.distribution), models.vo2_band_ml_min(has_power)
     return RideFigures(
         is_personal=bool(models.gas),
         mean_vo2_ml_min=row.mean_vo2_ml_min,
@@ -119,11 +121,16 @@ def ride_figures(ride: Ride) -> RideFigures:
         ao20_band_ml_min=models.ao20_band_ml_min(has_power),
         vo2max_ml_min=vo2max_ml_min,
         above_90_pct_vo2max_s=times_s[1] if times_s else None,
-        fuel=capacity.fuel(day, (np.arange(len(binned_s)) + 0.5) * VO2_BIN_ML_MIN, 1.0 * binned_s, band_ml_min),
+        fuel=capacity.fuel(
+            day, (np.arange(len(binned_s)) + 0.5) * VO2_BIN_ML_MIN, binned_s, band_ml_min, vo2max_ml_min
+        ),
     )
 
 
 def planned_fuel(athlete: Athlete, samples: Samples) -> Fuel | None:
     models = OxygenModels.of(athlete)
     vo2_ml_min = models.model.estimate(Inputs(samples))
-    return Capacity(athlete).fuel(athlete.local_date(), vo2_ml_min, np.ones(len(samples)), models.vo2_band_ml_min())
+    capacity, today = Capacity(athlete), athlete.local_date()
+    return capacity.fuel(
+        today, vo2_ml_min, np.ones(len(samples)), models.vo2_band_ml_min(), capacity.vo2max_ml_min(today)
+    )

@@ -11,10 +11,10 @@ from athletes.metrics.zones import ASSUMED_RESTING_BPM
 from athletes.recordings.samples import Floats, Samples
 from physiology.methods import vo2max
 from physiology.methods.ao20 import published
-from physiology.methods.ao20.served import Effort, fit_correction, mean_errors, unseen_windows
+from physiology.methods.ao20.served import Effort, fit_correction, unseen_windows
 from physiology.methods.gas.evaluation import RAMP, Fold, Means, Riders, Row
 from physiology.methods.gas.inputs import HEART_RATE, Inputs, SmoothedTest
-from physiology.methods.gas.personal import GasModel, PersonalFit, rmse
+from physiology.methods.gas.personal import Errors, GasModel, PersonalFit, rmse
 
 # Its RMSEs of 0.1961 and 0.3725 are in standard deviations of AO20, which is about 621 ml/min.
 PAPER = {
@@ -72,7 +72,7 @@ def served_rows(riders: Riders, folds: Sequence[Fold]) -> Iterator[Row]:
             if name == RAMP and (peak := effort.peak(weights)) and (measured := peak_vo2_ml_min(test.samples)):
                 peaks.append((peak.ao20_ml_min, measured))
         efforts += _efforts(model, tests.get(RAMP), [test.unsmoothed for name, test in tests.items() if name != RAMP])
-        errors = mean_errors([rows for _, rows in unseen_windows(PersonalFit(priors, list(tests.values())), weights)])
+        errors = Errors.over(rows for _, rows in unseen_windows(PersonalFit(priors, list(tests.values())), weights))
         hardest["served"].add(rider, "other_tests", errors.personal)
         hardest["a line through power"].add(rider, "other_tests", errors.line)
     if (windows := np.hstack(plateaus)).size:

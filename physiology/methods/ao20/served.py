@@ -12,7 +12,7 @@ from athletes.recordings.samples import Floats, Integers
 from athletes.recordings.signals import window_means
 from physiology.methods.ao20.published import WINDOW_S
 from physiology.methods.gas.inputs import HEART_RATE, POWER, VO2, Inputs, SmoothedTest
-from physiology.methods.gas.personal import Errors, GasModel, PersonalFit, finite_mean, line_ml_min, rmse
+from physiology.methods.gas.personal import GasModel, PersonalFit, line_ml_min
 
 # A window is hard if its estimate is within this share of the effort's highest.
 HARD_SHARE = 0.85
@@ -81,7 +81,7 @@ def fit_correction(model: GasModel, riders: Sequence[Sequence[SmoothedTest]]) ->
 
 
 def unseen_windows(fit: PersonalFit, population: Floats) -> Iterator[tuple[SmoothedTest, Floats]]:
-    """For the hard windows of each left-out test: AO20 as measured, and by each of the models in `Errors`."""
+    """For the hard windows of each left-out test: AO20 as measured, and by each of the models in `Errors.over`."""
     for test, model, learnt in fit.unseen():
         own, shared = Effort.of(model, test), Effort.of(GasModel(fit.priors), test)
         estimates = (
@@ -89,8 +89,3 @@ def unseen_windows(fit: PersonalFit, population: Floats) -> Iterator[tuple[Smoot
             window_means(line_ml_min(learnt, test.unsmoothed), WINDOW_S)[own.hard],
         )
         yield test, np.array([*own.beside_measured(fit_correction(model, [learnt])), *estimates])
-
-
-def mean_errors(windows: Sequence[Floats]) -> Errors:
-    rows = [[rmse(estimate - measured) for estimate in estimates] for measured, *estimates in windows]
-    return Errors(*map(finite_mean, np.transpose(rows)))

@@ -1,6 +1,6 @@
 """An athlete's models: fitted on all their tests, and scored and chosen by leaving tests out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -45,6 +45,12 @@ class Errors(NamedTuple):
     personal: float | None = None
     population: float | None = None
     line: float | None = None
+
+    @classmethod
+    def over(cls, tests: Iterable[Iterable[Floats]]) -> "Errors":
+        """For each test: what was measured, and then the three estimates."""
+        rows = [[rmse(estimate - measured) for estimate in estimates] for measured, *estimates in tests]
+        return cls(*map(finite_mean, np.transpose(rows)))
 
 
 class Score(NamedTuple):
@@ -112,11 +118,11 @@ class PersonalFit:
 
     @cached_property
     def errors(self) -> Errors:
-        rows = []
-        for test, model, learnt in self.unseen():
-            estimates = (model.estimate(test), GasModel(self.priors).estimate(test), line_ml_min(learnt, test))
-            rows.append([rmse(estimate - test.measured[VO2]) for estimate in estimates])
-        return Errors(*map(finite_mean, np.transpose(rows)))
+        population = GasModel(self.priors)
+        return Errors.over(
+            (test.measured[VO2], model.estimate(test), population.estimate(test), line_ml_min(learnt, test))
+            for test, model, learnt in self.unseen()
+        )
 
 
 def splits(tests: Sequence[SmoothedTest]) -> Iterator[tuple[list[SmoothedTest], list[SmoothedTest]]]:
