@@ -18,6 +18,7 @@ from athletes.models import (
     Ride,
     RideCurves,
     Source,
+    Standing,
     Suggestion,
     Threshold,
     Upload,
@@ -90,5 +91,6 @@ admin.site.register(Assignment, ComputedRowAdmin, list_display=["membership", "a
 admin.site.register(FileResult, ComputedRowAdmin, list_display=["name", "outcome", "message"])
 admin.site.register(RideCurves, ComputedRowAdmin, fields=["ride", "best_20_min_bpm", "best_30_s_bpm"])
 admin.site.register(DailyLoad, ComputedRowAdmin, list_display=["date", "athlete", "load"])
+admin.site.register(Standing, ComputedRowAdmin, list_display=["since", "athlete", "fitness"])
 admin.site.register(Estimate, ComputedRowAdmin, list_display=["date", "athlete", "sport"])
 admin.site.register(Suggestion, ComputedRowAdmin, list_display=["__str__", "athlete", "value", "decision"])

@@ -30,4 +30,4 @@ class RowChanges:
 
 
 def _key(values: list[Any]) -> tuple[Any, ...]:
-    return tuple([frozenset(v.items()) if type(v) is dict else tuple(v) if type(v) is list else v for v in values])
+    return tuple([frozenset(v.items()) if type(v) is dict else _key(v) if type(v) is list else v for v in values])

@@ -8,6 +8,7 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db.models import Q
+from django.dispatch import Signal
 
 from athletes import services
 from athletes.models import Ride, RideCurves, Source, Upload
@@ -20,6 +21,8 @@ SAME_SHARE = 0.5
 # Two recordings of one ride start no further apart than a ride can last.
 REACH = timedelta(days=3)
 NOTABLE_LOSS_S = 600
+# Sent before the ride that is `gone` is deleted, so that what people wrote about it can move to the one `kept`
+ride_merged = Signal()
 
 
 class Placed(Enum):
@@ -163,6 +166,7 @@ def _regroup(
         record_events("ride.saved", athlete_id=ride.athlete_id, object_ids=[ride.pk])
     for home in homes:
         for merged in home[1:]:
+            ride_merged.send(Ride, gone=merged, kept=home[0])
             services.delete(merged)
 
 
@@ -215,6 +219,7 @@ def _inherit(ride: Ride, merged: Ride, described: Mapping[str, Any]) -> None:
         ride.power_meter = merged.power_meter
     for name in ("perceived_effort", "manual_ftp_w"):
         setattr(ride, name, max(getattr(ride, name) or 0, getattr(merged, name) or 0) or None)
+    ride.feel = min(filter(None, [ride.feel, merged.feel]), default=None)
     if merged.manual_load is not None:
         ride.manual_load = (ride.manual_load or 0) + merged.manual_load
     for name in ("use_heart_rate", "use_power", "counts_for_bests"):

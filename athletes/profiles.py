@@ -65,8 +65,8 @@ class History:
         self._profiles: dict[tuple[str, int], Profile] = {}
 
     @classmethod
-    def of(cls, athlete: Athlete) -> "History":
-        return histories([athlete.pk])[athlete.pk]
+    def of(cls, athlete: Athlete, since: date = date.min) -> "History":
+        return histories([athlete.pk], since)[athlete.pk]
 
     def add(self, sport: str | None, name: str, day: date, value: Any, covers_earlier: bool = True) -> None:
         if value is not None:
@@ -126,7 +126,7 @@ class History:
 
 
 def profile_on(athlete: Athlete, day: date, sport: str = ModelledSport.CYCLING) -> Profile:
-    return histories([athlete.pk], since=day)[athlete.pk].on(day, sport)
+    return History.of(athlete, day).on(day, sport)
 
 
 def current_profile(athlete: Athlete, sport: str = ModelledSport.CYCLING) -> Profile:

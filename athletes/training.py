@@ -1,4 +1,4 @@
-"""The job that keeps an athlete's estimates, daily loads and threshold suggestions up to date."""
+"""The job that keeps an athlete's estimates, daily loads, standing and threshold suggestions up to date."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -11,9 +11,10 @@ from django.db.models import QuerySet
 from athletes.computed_rows import RowChanges
 from athletes.metrics.bests import DURATIONS_S, load_curves
 from athletes.metrics.estimates import estimates_by_day, evidence
-from athletes.models import Athlete, DailyLoad, Estimate, ModelledSport, Ride, Suggestion
+from athletes.models import Athlete, DailyLoad, Estimate, ModelledSport, Ride, Standing, Suggestion
 from athletes.profiles import History
 from athletes.ride_metrics import LOAD_INPUTS, Load, load_of
+from athletes.standing import standing_values
 from athletes.suggestions import Efforts, suggest
 from athletes.trends import Period
 from pulseline.jobs.running import Lease
@@ -26,6 +27,10 @@ def update_training(lease: Lease) -> None:
     _replace(lease, athlete, Estimate.objects.all(), estimates)
     history = History.of(athlete)
     _replace(lease, athlete, DailyLoad.objects.all(), list(_daily_loads(athlete, history)))
+    standing = standing_values(
+        athlete, next((found for found in efforts if found.sport == ModelledSport.CYCLING), None)
+    )
+    _replace(lease, athlete, Standing.objects.all(), [standing] if standing else [])
     suggestions = [row for found in efforts for row in suggest(athlete, history, found)]
     _replace(lease, athlete, Suggestion.objects.filter(decision=None), suggestions)
 

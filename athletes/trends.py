@@ -65,15 +65,13 @@ def fitness_days(athlete: Athlete, period: Period) -> dict[str, list[Any]]:
     first = athlete.starting_date or (rows[0][0] if rows else date.max)
     table = np.zeros((max((until - first).days + 1, 0), 3))
     table[[(row[0] - first).days for row in rows]] = np.array([row[1:] for row in rows]).reshape(-1, 3)
-    seed, fatigue = athlete.starting_fitness, athlete.starting_fatigue
-    curves = fitness_curves(table[:, 0], seed or 0, (seed or 0) if fatigue is None else fatigue)
-    numbers = np.arange(len(table))
+    curves, numbers = fitness_curves(table[:, 0], *athlete.starting_loads), np.arange(len(table))
     columns = {
         "date": np.datetime64(first) + numbers,
         **{name: values.round(3) + 0.0 for name, values in {"load": table[:, 0], **curves._asdict()}.items()},
         "rides_without_load": table[:, 1].astype(int),
         "is_estimated": table[:, 2].astype(bool),
-        "is_settling": (numbers < SETTLED_AFTER_DAYS) & (seed is None),
+        "is_settling": (numbers < SETTLED_AFTER_DAYS) & (athlete.starting_fitness is None),
     }
     skipped = max(((period.since or first) - first).days, 0)
     return {name: values[skipped:].tolist() for name, values in columns.items()}

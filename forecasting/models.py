@@ -90,6 +90,17 @@ class PacingPlan(AthleteRow):
             return pacing.course_schedule(course, self.cycling, self.sections)
         return pacing.workout_schedule(self.intervals)
 
+    def as_workout(self) -> tuple[list[pacing.Interval], list[float]]:
+        """A course's sections last as long as on the road, at the power left after coasting; also where each ends."""
+        if self.distance_m is None:
+            return self.intervals, []
+        schedule = self.schedule()
+        edges_s, ends_m = schedule.split_edges_s, [*(one["start_m"] for one in self.sections[1:]), self.distance_m]
+        means_w, lengths_s = np.diff(schedule.work_j(edges_s)) / np.diff(edges_s), np.diff(edges_s.round()).astype(int)
+        kept = lengths_s > 0
+        steps = map(pacing.steady_interval, lengths_s[kept].tolist(), means_w[kept].round(2).tolist())
+        return list(steps), np.array(ends_m)[kept].tolist()
+
     def clean(self) -> None:
         used, unused = ("sections", "intervals") if self.distance_m else ("intervals", "sections")
         if getattr(self, unused):

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from athletes.api.base import HasRows, RowDetail, RowListCreate, RowView
 from athletes.api.columns import ColumnsSerializer, Numbers
 from athletes.api.lab import LabTestSerializer
-from athletes.api.rides import RideDetailsMixin, RideFiguresSerializer
+from athletes.api.rides import LapSerializer, RideDetailsMixin, RideFiguresSerializer
 from athletes.lab_tests import edit_lab_test
 from athletes.metrics.lab import Stage
 from athletes.models import LabTest, Ride
@@ -19,6 +19,7 @@ from athletes.recordings.samples import GAS_CHANNELS, POSITION_CHANNELS
 from athletes.ride_metrics import balance_j
 from physiology.drift.analysis import Analysis, Streams
 from physiology.drift.api import Figure, ModelChoice
+from physiology.drift.intervals import interval_figures
 from physiology.oxygen.lab import analyse
 from pulseline.api.export import JSON_OR_CSV
 from pulseline.api.formats import JsonParser
@@ -84,6 +85,33 @@ class RideStreams(RowView):
         if (w_prime_j := balance_j(samples, ride_profile(self.row))) is not None:
             columns["w_prime_balance_j"] = w_prime_j
         return Response(StreamsSerializer(columns).data)
+
+
+class IntervalQuestion(ModelChoice):
+    from_s = serializers.IntegerField(default=0, min_value=0, max_value=2**40, help_text="On the scale of `time_s`")
+    to_s = serializers.IntegerField(default=2**40, min_value=0, max_value=2**40, help_text="Not included")
+
+
+class RideIntervalSerializer(LapSerializer):
+    speed_m_s = Figure()
+    max_power_w = Figure()
+    work_kj = Figure()
+    cadence_rpm = Figure("While pedalling")
+    rise_m = Figure("The altitude at its end, less that at its start")
+    expected_hr_bpm = Figure()
+    residual_bpm = Figure("Measured minus expected heart rate, over its scored seconds")
+
+
+class RideInterval(RowView):
+    model, serializer_class = Ride, RideIntervalSerializer
+
+    @extend_schema(parameters=[IntervalQuestion])
+    def get(self, request: Request, pk: int) -> Response:
+        """The figures of any part of a ride."""
+        query = self.valid_query(IntervalQuestion)
+        analysis = Analysis.of(self.row, query["model"])
+        rows = slice(*np.searchsorted(analysis.samples.time_s, [query["from_s"], query["to_s"]]).tolist())
+        return Response(interval_figures(analysis, rows))
 
 
 class LabStreamsSerializer(ColumnsSerializer):

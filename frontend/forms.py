@@ -30,7 +30,7 @@ class AthleteForm(forms.ModelForm):
 
     class Meta:
         model = Athlete
-        fields = ["name", "sex", "birth_year", "time_zone"]
+        fields = ["name", "group", "sex", "birth_year", "time_zone"]
 
 
 class NewAthleteForm(AthleteForm):
@@ -96,7 +96,16 @@ class RideForm(forms.ModelForm):
         fields = Ride.EDITABLE
         widgets = {"start_time": time_input()}
 
-    field_order = ["title", "perceived_effort", "sport", "start_time", "manual_load", "manual_ftp_w", "power_meter"]
+    field_order = [
+        "title",
+        "perceived_effort",
+        "feel",
+        "sport",
+        "start_time",
+        "manual_load",
+        "manual_ftp_w",
+        "power_meter",
+    ]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -136,7 +145,7 @@ class ManualRideForm(RideForm):
     field_order = ["title", "sport", "start_time", "timer_s", "distance_m"]
 
     class Meta(RideForm.Meta):
-        fields = ("title", "sport", "start_time", "perceived_effort", "manual_load", "indoor")  # type: ignore[assignment]
+        fields = ("title", "sport", "start_time", "perceived_effort", "feel", "manual_load", "indoor")  # type: ignore[assignment]
         help_texts = {"manual_load": "100 is an hour at threshold. If empty, the perceived effort gives the load."}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

@@ -5,9 +5,27 @@ from django.urls import URLPattern, URLResolver, include, path
 
 from athletes import duplicates
 from athletes.models import AthleteRow, LabTest, LactateTest, Ride, Threshold, Upload, Weight, ZoneSet
+from coaching.models import CheckIn, PlannedRide, Race
 from forecasting.models import PacingPlan
 from frontend import api, health, schema
-from frontend.pages import athletes, drift, editing, lab, lab_tests, pacing, replay, rides, team, training, uploads
+from frontend.pages import (
+    athletes,
+    calendar,
+    drift,
+    editing,
+    feedback,
+    lab,
+    lab_tests,
+    notices,
+    pacing,
+    replay,
+    rides,
+    roster,
+    team,
+    today,
+    training,
+    uploads,
+)
 
 # allauth's other pages would let people change their address without proving that it is theirs.
 ACCOUNT_PAGES = ("account_login", "account_logout", "account_inactive", "account_change_password", "account_reset_")
@@ -20,6 +38,9 @@ ROWS: dict[str, type[AthleteRow]] = {
     "lab-tests": LabTest,
     "lactate-tests": LactateTest,
     "pacing-plans": PacingPlan,
+    "check-ins": CheckIn,
+    "races": Race,
+    "planned-rides": PlannedRide,
 }
 
 # The admin's own sign-in form has no limit on failed attempts.
@@ -30,6 +51,8 @@ api_routes: list[URLPattern | URLResolver] = [
     path("", include("athletes.api.urls")),
     path("", include("physiology.urls")),
     path("", include("forecasting.urls")),
+    path("", include("coaching.api.urls")),
+    path("rides/<int:pk>/interval/", api.RideInterval.as_view()),
     path("athletes/<int:pk>/rides/", api.RideList.as_view()),
     path("rides/<int:pk>/", api.RideDetail.as_view()),
     path("rides/<int:pk>/streams/", api.RideStreams.as_view()),
@@ -40,7 +63,22 @@ api_routes: list[URLPattern | URLResolver] = [
 ]
 
 urlpatterns = [
-    path("", athletes.roster_page, name="roster"),
+    path("", roster.roster_page, name="roster"),
+    path("races/", roster.races_page, name="races"),
+    path("notices/", notices.notices_page, name="notices"),
+    path("settings/", notices.settings_page, name="settings"),
+    path("athletes/<int:pk>/acknowledge/", roster.acknowledge),
+    path("athletes/<int:pk>/reopen/", roster.reopen),
+    path("athletes/<int:pk>/snooze/", roster.snooze, name="snooze"),
+    path("athletes/<int:pk>/today/", today.today_page, name="today"),
+    path("athletes/<int:pk>/calendar/", calendar.calendar_page, name="calendar"),
+    path("athletes/<int:pk>/loads/edit/", calendar.loads_page, name="loads"),
+    path("athletes/<int:pk>/comments/", feedback.comments_page, name="comments"),
+    path("comments/<int:pk>/delete/", feedback.delete_comment, name="comment-delete"),
+    path("rides/<int:pk>/comments/new/", feedback.comment_on_ride, name="ride-comment"),
+    path("rides/<int:pk>/rate/", feedback.rate, name="ride-rate"),
+    path("rides/<int:pk>/review/", feedback.review, name="ride-review"),
+    path("rides/<int:pk>/reopen/", feedback.undo_review, name="ride-reopen"),
     path("athletes/new/", editing.add_athlete, name="athlete-add"),
     path("athletes/<int:pk>/", athletes.athlete_page, name="athlete"),
     path("athletes/<int:pk>/charts/<slug:name>/", athletes.chart, name="athlete-chart"),
@@ -64,7 +102,8 @@ urlpatterns = [
     path("athletes/<int:pk>/lab-tests/new/", lab_tests.add_lab_test, name="labtest-add"),
     path("rides/<int:pk>/", rides.ride_page, name="ride"),
     path("rides/<int:pk>/charts/<slug:name>/", rides.ride_chart, name="ride-chart"),
-    path("rides/<int:pk>/drift-chart/", rides.drift_chart, name="ride-drift-chart"),
+    path("rides/<int:pk>/chart/", rides.linked_chart, name="ride-linked-chart"),
+    path("rides/<int:pk>/interval/", rides.interval, name="ride-interval"),
     path("rides/<int:pk>/replay/", replay.replay_page, name="replay"),
     path("rides/<int:pk>/replay/<slug:name>/", replay.chart, name="replay-chart"),
     path("athletes/<int:pk>/pacing/", pacing.pacing_page, name="pacing"),
@@ -106,5 +145,5 @@ for prefix, model in ROWS.items():
     urlpatterns.append(path(f"{prefix}/<int:pk>/delete/", editing.delete_row, options, name=f"{kind}-delete"))
     if model in editing.ROW_FORMS:
         urlpatterns.append(path(f"{prefix}/<int:pk>/edit/", editing.edit_row, options, name=f"{kind}-edit"))
-    if model in (Weight, Threshold, ZoneSet):
+    if model in (Weight, Threshold, ZoneSet, CheckIn, Race, PlannedRide):
         urlpatterns.append(path(f"athletes/<int:pk>/{prefix}/new/", editing.add_row, options, name=f"{kind}-add"))

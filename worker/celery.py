@@ -9,6 +9,8 @@ from pulseline.jobs.sweep import SWEEP_EVERY_S
 from worker import embedded_broker
 
 SWEEP_TASK, CATCH_UP_TASK = "pulseline.sweep", "pulseline.catch_up"
+MAIL_TASK, ROSTERS_TASK = "pulseline.send_notices", "pulseline.announce_rosters"
+MAIL_EVERY_S = 60
 
 # Celery's Django fix-up would put the working folder first on the import path, and reconnect for every task.
 app = Celery("pulseline", broker=settings.BROKER_URL, include=["worker.tasks"], fixups=[])
@@ -27,6 +29,8 @@ app.conf.update(
     beat_schedule={
         "sweep": {"task": SWEEP_TASK, "schedule": SWEEP_EVERY_S, "options": {"expires": 5 * SWEEP_EVERY_S}},
         "catch-up": {"task": CATCH_UP_TASK, "schedule": crontab(hour=3, minute=10)},
+        "mail": {"task": MAIL_TASK, "schedule": MAIL_EVERY_S, "options": {"expires": MAIL_EVERY_S}},
+        "rosters": {"task": ROSTERS_TASK, "schedule": crontab(minute=5)},
     },
 )
 app.set_default()

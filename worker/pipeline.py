@@ -6,14 +6,14 @@ from django.dispatch import receiver
 
 from athletes.models import Athlete
 from athletes.uploads import IMPORT_JOB
-from coaching.demo import SIMULATE_JOB
+from coaching.demo import DIARY_JOB, SIMULATE_JOB
 from pulseline.jobs.events import event_recorded
 from pulseline.jobs.kinds import GPU_QUEUE, KINDS, JobKind
 from pulseline.jobs.queue import enqueue
 from pulseline.teams.locking import team_transaction
 from pulseline.teams.scoping import all_teams, team_scope
 
-INPUTS = (SIMULATE_JOB, IMPORT_JOB)
+INPUTS = (SIMULATE_JOB, IMPORT_JOB, DIARY_JOB)
 RESULTS = {
     "training": JobKind("Computing training load", "athletes.training.update_training", after=INPUTS),
     "drift": JobKind("Computing drift", "physiology.drift.job.update_drift", after=INPUTS),
@@ -22,18 +22,30 @@ RESULTS = {
     "ride_oxygen": JobKind(
         "Estimating oxygen uptake", "physiology.oxygen.jobs.update_ride_oxygen", after=(*INPUTS, "oxygen_models")
     ),
+    "planned_rides": JobKind(
+        "Updating planned rides", "coaching.planning.days.follow_plans", after=(*INPUTS, "training")
+    ),
+    "alerts": JobKind(
+        "Looking for alerts", "coaching.notices.making.raise_alerts", after=(*INPUTS, "training", "drift")
+    ),
 }
 KINDS[IMPORT_JOB] = JobKind("Importing rides", "athletes.importing.import_upload")
 KINDS[SIMULATE_JOB] = JobKind("Simulating rides", "coaching.demo.simulate_athlete")
+KINDS[DIARY_JOB] = JobKind(
+    "Simulating check-ins and plans", "coaching.demo.write_diary", after=(SIMULATE_JOB, IMPORT_JOB)
+)
 KINDS.update(RESULTS)
 
 # By the subject of the event: saving and deleting have the same consequences.
 JOBS_BY_SUBJECT = {
     # Days are local days, so a new time zone moves them.
     "athlete": ("training", "drift"),
-    "threshold": ("training",),
+    "threshold": ("training", "planned_rides"),
     "suggestion": ("training",),
-    "ride": ("training", "drift", "forecast", "ride_oxygen"),
+    "ride": ("training", "drift", "forecast", "ride_oxygen", "alerts"),
+    "checkin": ("alerts",),
+    "pacingplan": ("planned_rides",),
+    "plannedride": ("planned_rides",),
     "labtest": ("oxygen_models",),
     "gas_exchange_model": ("ride_oxygen",),
     "ao20_model": ("ride_oxygen",),

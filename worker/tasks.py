@@ -3,15 +3,19 @@ from typing import Any
 from celery import signals
 from django.db import close_old_connections
 
+from coaching.notices.mail import send_due
+from coaching.notices.making import announce_rosters
 from pulseline.jobs.queue import RUN_TASK
 from pulseline.jobs.running import run_job
 from pulseline.jobs.sweep import sweep
 from worker import embedded_broker
-from worker.celery import CATCH_UP_TASK, SWEEP_TASK, app
+from worker.celery import CATCH_UP_TASK, MAIL_TASK, ROSTERS_TASK, SWEEP_TASK, app
 from worker.pipeline import catch_up
 
 app.task(name=RUN_TASK)(run_job)
 app.task(name=CATCH_UP_TASK)(catch_up)
+app.task(name=MAIL_TASK)(send_due)
+app.task(name=ROSTERS_TASK)(announce_rosters)
 
 
 @app.task(name=SWEEP_TASK)

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 from django.db.models import QuerySet
 from django.utils import timezone
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import mixins, serializers
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
@@ -27,6 +28,18 @@ class LocalTime(serializers.DateTimeField):
                 return super().to_internal_value(value)
         except OverflowError:
             self.fail("overflow")
+
+
+@extend_schema_field(int)
+class OwnRow(serializers.PrimaryKeyRelatedField):
+    """The id of another of the athlete's rows, or null."""
+
+    def __init__(self, model: type[AthleteRow], **options: Any) -> None:
+        super().__init__(required=False, allow_null=True, pk_field=serializers.IntegerField(), **options)
+        self.model = model
+
+    def get_queryset(self) -> QuerySet[AthleteRow]:
+        return self.model.objects.filter(athlete=self.context["view"].athlete)
 
 
 class QuickReading(serializers.Serializer):

@@ -52,7 +52,7 @@ class AthleteSerializer(serializers.ModelSerializer):
     class Meta:
         model = Athlete
         fields = [
-            *("id", "name", "sex", "birth_year", "time_zone", "simulated", *Athlete.STARTING_VALUES),
+            *("id", "name", "group", "sex", "birth_year", "time_zone", "simulated", *Athlete.STARTING_VALUES),
             *(*services.PROFILE_VALUES, "estimates"),
             *ZoneSet.VALUES,
             *("pending_jobs", "failed_jobs"),

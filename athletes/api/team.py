@@ -129,7 +129,7 @@ class MakesTokens(TeamView):
 
 class TokenList(mixins.ListModelMixin, MakesTokens):
     def authorise(self) -> None:
-        require(self.actor.manages_tokens)
+        require(self.actor.is_the_member)
 
     def get_queryset(self) -> QuerySet[Token]:
         return visible_tokens(self.actor)

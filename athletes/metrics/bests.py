@@ -22,6 +22,12 @@ Curves = NDArray[np.float32]
 SHAPE = (len(AFTER_KJ), len(DURATIONS_S), 2)
 
 
+def effort_length(duration_s: int) -> str:
+    if duration_s < 60:
+        return f"{duration_s}\xa0s"
+    return f"{duration_s / 60:g}\xa0min" if duration_s < 3600 else f"{duration_s / 3600:g}\xa0h"
+
+
 def power_curves(samples: Samples) -> Curves:
     curves = np.full(SHAPE, np.nan, np.float32)
     done_j = 0.0

@@ -32,15 +32,13 @@ def ride_summary(samples: Samples) -> dict[str, Any]:
 def laps(samples: Samples, starts_s: Sequence[float]) -> list[dict[str, Any]]:
     """`starts_s` are those of the second and later laps."""
     edges = np.unique([0, *np.searchsorted(samples.time_s, starts_s), len(samples)]).tolist()
-    counter_m = samples["distance_m"]
-    return [
-        {
-            "time_s": int(samples.time_s[first]),
-            # With the counter's second before, so that the laps' distances add up to the ride's
-            **_stretch_summary(samples.part(slice(first, end)), counter_m[max(first - 1, 0) : end]),
-        }
-        for first, end in pairwise(edges)
-    ]
+    return [stretch(samples, slice(first, end)) for first, end in pairwise(edges)]
+
+
+def stretch(samples: Samples, rows: slice) -> dict[str, Any]:
+    # With the counter's second before, so that the laps' distances add up to the ride's
+    counter_m = samples["distance_m"][max(rows.start - 1, 0) : rows.stop]
+    return {"time_s": int(samples.time_s[rows.start]), **_stretch_summary(samples.part(rows), counter_m)}
 
 
 def _stretch_summary(samples: Samples, counter_m: Floats) -> dict[str, Any]:

@@ -20,6 +20,12 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("name", models.CharField(max_length=100)),
                 (
+                    "group",
+                    models.CharField(
+                        blank=True, help_text="Any name, such as Juniors: the roster filters by it", max_length=50
+                    ),
+                ),
+                (
                     "sex",
                     models.CharField(
                         blank=True, choices=[("female", "Female"), ("male", "Male")], max_length=6, null=True
@@ -193,6 +199,14 @@ class Migration(migrations.Migration):
                             django.core.validators.MinValueValidator(1),
                             django.core.validators.MaxValueValidator(10),
                         ],
+                    ),
+                ),
+                (
+                    "feel",
+                    models.PositiveSmallIntegerField(
+                        blank=True,
+                        choices=[(1, "Awful"), (2, "Poor"), (3, "Normal"), (4, "Good"), (5, "Great")],
+                        null=True,
                     ),
                 ),
                 (
@@ -758,6 +772,39 @@ class Migration(migrations.Migration):
                 "base_manager_name": "objects",
                 "indexes": [models.Index(fields=["athlete", "start_time"], name="athletes_so_athlete_02022c_idx")],
                 "constraints": [models.UniqueConstraint(fields=("athlete", "fingerprint"), name="one_source_per_file")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Standing",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("since", models.DateField()),
+                ("fitness", models.FloatField(help_text="On the evening before")),
+                ("fatigue", models.FloatField()),
+                ("loads", models.JSONField(help_text="Of each day; later days have none")),
+                (
+                    "settled_on",
+                    models.DateField(help_text="Before this day, fitness reads low because it started from zero"),
+                ),
+                (
+                    "new_bests",
+                    models.JSONField(help_text="Of those weeks: ride_id, date, duration_s, power_w and before_w"),
+                ),
+                (
+                    "athlete",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="athletes.athlete"
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "base_manager_name": "objects",
+                "constraints": [models.UniqueConstraint(fields=("athlete",), name="one_standing")],
             },
         ),
         migrations.CreateModel(

@@ -1,7 +1,8 @@
 from athletes.models.athlete import Assignment, Athlete, AthleteRow, ModelledSport
 from athletes.models.lab import LabTest, LactateTest
+from athletes.models.loads import DailyLoad, Standing
 from athletes.models.profile import Estimate, Suggestion, Threshold, Weight, ZoneSet
-from athletes.models.rides import DailyLoad, Ride, RideCurves, Source
+from athletes.models.rides import Ride, RideCurves, Source
 from athletes.models.uploads import FileResult, Outcome, Upload
 
 __all__ = [
@@ -18,6 +19,7 @@ __all__ = [
     "Ride",
     "RideCurves",
     "Source",
+    "Standing",
     "Suggestion",
     "Threshold",
     "Upload",

@@ -25,6 +25,7 @@ class Athlete(TeamModel):
         MALE = "male"
 
     name = models.CharField(max_length=100)
+    group = models.CharField(max_length=50, blank=True, help_text="Any name, such as Juniors: the roster filters by it")
     sex = models.CharField(max_length=6, choices=Sex, null=True, blank=True)  # noqa: DJ001
     birth_year = models.PositiveSmallIntegerField(null=True, blank=True, validators=[validate_birth_year])
     time_zone = models.CharField(max_length=64, default="UTC", validators=[validate_time_zone])
@@ -53,6 +54,12 @@ class Athlete(TeamModel):
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.time_zone)
+
+    @property
+    def starting_loads(self) -> tuple[float, float]:
+        """Fitness and fatigue before the first day."""
+        fitness = self.starting_fitness or 0
+        return fitness, fitness if self.starting_fatigue is None else self.starting_fatigue
 
     def local_date(self, moment: datetime.datetime | None = None) -> datetime.date:
         return timezone.localdate(moment, self.zone)

@@ -38,8 +38,15 @@ class Recorded(AthleteRow):
 class Ride(AthleteRow):
     """Its figures are those of the source in use, less any sensor that is switched off. A manual ride has no source."""
 
+    class Feel(models.IntegerChoices):
+        AWFUL = 1
+        POOR = 2
+        NORMAL = 3
+        GOOD = 4
+        GREAT = 5
+
     EDITABLE = (
-        *("title", "sport", "start_time", "indoor", "perceived_effort", "manual_load", "manual_ftp_w"),
+        *("title", "sport", "start_time", "indoor", "perceived_effort", "feel", "manual_load", "manual_ftp_w"),
         *("power_meter", "use_heart_rate", "use_power", "counts_for_bests"),
     )
 
@@ -53,6 +60,7 @@ class Ride(AthleteRow):
     perceived_effort = models.PositiveSmallIntegerField(
         null=True, blank=True, validators=between(1, 10), help_text="From 1 (very easy) to 10 (all out)"
     )
+    feel = models.PositiveSmallIntegerField(null=True, blank=True, choices=Feel)
     manual_load = models.FloatField(
         null=True, blank=True, validators=between(0, 5000), help_text="Replaces the computed load"
     )
@@ -173,22 +181,6 @@ class RideCurves(TeamModel):
 
     def __str__(self) -> str:
         return f"Curves of ride {self.pk}"
-
-
-class DailyLoad(AthleteRow):
-    """All sports together, on a local day with at least one ride."""
-
-    date = models.DateField()
-    load = models.FloatField()
-    rides_without_load = models.PositiveIntegerField()
-    is_estimated = models.BooleanField(help_text="Whether it rests on an estimated threshold")
-
-    class Meta(AthleteRow.Meta):
-        ordering = ["date"]
-        constraints = [models.UniqueConstraint(fields=["athlete", "date"], name="one_load_a_day")]
-
-    def __str__(self) -> str:
-        return f"Load of {self.date}"
 
 
 @receiver(post_delete, sender=Source)

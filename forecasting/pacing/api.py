@@ -14,7 +14,7 @@ from athletes.api.base import ComputedList, HasRows, RowDetail, RowList, RowView
 from athletes.api.columns import Numbers
 from athletes.models import Ride
 from athletes.profiles import current_profile
-from forecasting.methods.pacing import LONGEST_S
+from forecasting.methods.pacing import LONGEST_S, Interval
 from forecasting.models import HIGHEST_W, MAX_ROWS, PacingPlan
 from forecasting.pacing import plans
 from forecasting.pacing.estimates import Estimate
@@ -190,9 +190,18 @@ class PlanStreams(Plans, RowView):
         return Response(PlanStreamsSerializer(Estimate(self.row).streams()).data)
 
 
-class PlanZwo(Plans, Download, RowView):
+class ZwoDownload(Download, RowView):
+    def workout(self) -> tuple[str, list[Interval]]:
+        raise NotImplementedError
+
     @extend_schema(responses={(200, "application/xml"): bytes})
     def get(self, request: Request, pk: int) -> HttpResponse:
-        disposition = content_disposition_header(True, f"{slugify(self.row.name) or 'plan'}.zwo")
-        headers = {"Content-Disposition": disposition}
-        return HttpResponse(zwo_file(Estimate(self.row)), content_type="application/xml", headers=headers)
+        name, intervals = self.workout()
+        headers = {"Content-Disposition": content_disposition_header(True, f"{slugify(name) or 'plan'}.zwo")}
+        content = zwo_file(name, intervals, current_profile(self.athlete).ftp_w)
+        return HttpResponse(content, content_type="application/xml", headers=headers)
+
+
+class PlanZwo(Plans, ZwoDownload):
+    def workout(self) -> tuple[str, list[Interval]]:
+        return self.row.name, self.row.as_workout()[0]

@@ -5,39 +5,27 @@ from collections.abc import Sequence
 from django.core.exceptions import ValidationError
 from lxml import etree
 
-from forecasting.methods.pacing import Interval, steady_interval
-from forecasting.pacing.estimates import Estimate
+from forecasting.methods.pacing import Interval
 
 
-def zwo_file(estimate: Estimate) -> bytes:
-    if not (ftp_w := estimate.profile.ftp_w):
+def zwo_file(name: str, intervals: Sequence[Interval], ftp_w: float | None) -> bytes:
+    if not ftp_w:
         raise ValidationError("A ZWO file gives power as a share of the threshold, and this athlete has none yet.")
     root = etree.Element("workout_file")
     texts = {
         "author": "Pulseline",
-        "name": "".join(filter(str.isprintable, estimate.plan.name)),
+        "name": "".join(filter(str.isprintable, name)),
         "description": f"For a threshold of {ftp_w:.0f} W.",
         "sportType": "bike",
     }
     for tag, text in texts.items():
         etree.SubElement(root, tag).text = text
     workout = etree.SubElement(root, "workout")
-    for one in _intervals(estimate):
+    for one in intervals:
         on, off = (f"{power_w / ftp_w:.4f}" for power_w in (one["power_w"], one["rest_w"]))
         if one["rest_s"]:
             times = {"Repeat": one["repeats"], "OnDuration": one["duration_s"], "OffDuration": one["rest_s"]}
-            etree.SubElement(
-                workout, "IntervalsT", {name: str(n) for name, n in times.items()}, OnPower=on, OffPower=off
-            )
+            etree.SubElement(workout, "IntervalsT", {key: str(n) for key, n in times.items()}, OnPower=on, OffPower=off)
         else:
             etree.SubElement(workout, "SteadyState", Duration=str(one["repeats"] * one["duration_s"]), Power=on)
     return etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True)
-
-
-def _intervals(estimate: Estimate) -> Sequence[Interval]:
-    """A course's sections last as long as they would on the road, at the power left after coasting."""
-    return estimate.plan.intervals or [
-        steady_interval(split["duration_s"], split["mean_power_w"])
-        for split in estimate.splits()
-        if split["duration_s"]
-    ]

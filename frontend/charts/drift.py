@@ -1,22 +1,27 @@
 """Figures of drift: over days, over months, and along a ride."""
 
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import NamedTuple
 
 import numpy as np
 from django.db.models import QuerySet
 
 from athletes.models import Athlete
+from coaching.models import CheckIn
+from coaching.roster.facts import LASTS_DAYS
+from frontend.charts.marks import day_mark, illness_marks
 from frontend.charts.parts import (
     ALERT,
     DATE_AXIS,
+    FREE_SCALE,
     HEART,
     MODEL,
     OXYGEN,
     POWER,
     Figure,
     Timeline,
+    Trace,
     band,
     dots,
     figure,
@@ -24,14 +29,20 @@ from frontend.charts.parts import (
     power_panels,
     stacked,
 )
+from frontend.charts.ride import heart_traces
 from physiology.drift import live
-from physiology.drift.analysis import Analysis
 from physiology.drift.baselines import Baseline, drift_days
 from physiology.drift.efforts import Calculator
 from physiology.methods.drift.steady import POWERS_W, SETTLED_S
 from physiology.models import DriftDay
 
 SHOWN_DAYS = 182
+CHECK_IN_SHARE = 0.17
+CHECK_IN_SERIES = {
+    "resting_hr_bpm": ("Resting heart rate", "rest", HEART, "square"),
+    "hrv_ms": ("HRV", "HRV", OXYGEN, "triangle-up"),
+    "sleep_h": ("Sleep", "sleep", POWER, "cross"),
+}
 
 
 class Choice(NamedTuple):
@@ -55,8 +66,24 @@ def days_figure(athlete: Athlete, choice: Choice) -> Figure:
     ]
     if alerts := {row.date: row.drift_bpm for row in rows if row.alert}:
         traces.append(dots("Alert", list(alerts), list(alerts.values()), ALERT, symbol="diamond", size=11))
-    yaxis = {"zeroline": True, "hoverformat": "+.1f"}
-    return figure(traces, None, "bpm above expected", xaxis=DATE_AXIS, yaxis=yaxis, shapes=_meter_marks(days))
+    shown = (dates[0], dates[-1] + timedelta(days=LASTS_DAYS)) if dates else (athlete.local_date(),) * 2
+    panels = _check_in_panels(athlete, *shown)
+    layout = (drawn := stacked(traces, None, "bpm above expected", panels, CHECK_IN_SHARE))["layout"]
+    layout["xaxis"] |= DATE_AXIS
+    layout["yaxis"] |= {"zeroline": True, "hoverformat": "+.1f"}
+    layout["shapes"] = _meter_marks(days) + illness_marks(athlete, *shown)
+    for number in range(2, len(panels) + 2):
+        layout[f"yaxis{number}"] |= FREE_SCALE
+    return drawn
+
+
+def _check_in_panels(athlete: Athlete, since: date, until: date) -> list[tuple[Trace, str]]:
+    mornings = CheckIn.objects.filter(athlete=athlete, date__range=(since, until)).reverse()
+    rows, panels = list(mornings.values("date", *CHECK_IN_SERIES)), []
+    for name, (label, unit, colour, symbol) in CHECK_IN_SERIES.items():
+        if known := {row["date"]: row[name] for row in rows if row[name] is not None}:
+            panels.append((dots(label, list(known), list(known.values()), colour, symbol=symbol, size=5), unit))
+    return panels
 
 
 def trend_figure(athlete: Athlete, choice: Choice) -> Figure:
@@ -88,28 +115,16 @@ def curve_figure(athlete: Athlete, choice: Choice) -> Figure:
 
 def live_figure(athlete: Athlete, choice: Choice) -> Figure:
     ride = live.in_progress(athlete).first()
-    return ride_figure(live.analysis_of(ride, choice.model)) if ride else figure([], "minutes", "bpm")
-
-
-def ride_figure(analysis: Analysis) -> Figure:
-    samples, timeline = analysis.samples, Timeline(analysis.samples)
-    minutes, (expected_bpm, low_bpm, high_bpm, residual_bpm) = timeline.minutes, map(timeline.thin, analysis.streams())
-    traces, lower = [line("Heart rate", minutes, timeline.thin(samples["heart_rate_bpm"]), HEART)], []
-    if np.isfinite(expected_bpm).any():
-        traces[:0] = [
-            band("80% band", minutes, low_bpm, high_bpm, MODEL),
-            line("Expected", minutes, expected_bpm, MODEL),
-        ]
-    if np.isfinite(residual_bpm).any():
-        lower.append((line("Residual", minutes, residual_bpm, OXYGEN), "± bpm"))
-    return stacked(traces, timeline.title, "bpm", lower + power_panels(samples, timeline))
+    if ride is None:
+        return figure([], "minutes", "bpm")
+    analysis = live.analysis_of(ride, choice.model)
+    traces, lower = heart_traces(analysis, timeline := Timeline(analysis.samples))
+    return stacked(traces, timeline.title, "bpm", lower + power_panels(analysis.samples, timeline))
 
 
 def _meter_marks(days: QuerySet[DriftDay]) -> list[dict[str, object]]:
     dates = days.exclude(meter_changed_on=None).order_by().values_list("meter_changed_on", flat=True).distinct()
-    mark = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "line": {"color": POWER, "width": 1, "dash": "dash"}}
-    label = {"text": "New meter", "textposition": "end", "font": {"size": 11}}
-    return [mark | {"x0": day, "x1": day, "label": label} for day in dates]
+    return [day_mark(day, "New meter") for day in dates if day]
 
 
 DRIFT_CHARTS: dict[str, Callable[[Athlete, Choice], Figure]] = {

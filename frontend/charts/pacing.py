@@ -3,7 +3,7 @@
 import numpy as np
 
 from forecasting.pacing.estimates import Estimate
-from frontend.charts.parts import HEART, MODEL, OXYGEN, POWER, Figure, band, line, stacked
+from frontend.charts.parts import FREE_SCALE, HEART, MODEL, OXYGEN, POWER, Figure, band, line, stacked
 from frontend.charts.zones import with_zones
 
 SHARE = 0.19
@@ -34,5 +34,5 @@ def plan_figure(estimate: Estimate) -> Figure:
         (first, unit), *panels = panels
         drawn = stacked([first], x_title, unit, panels)
     if estimate.course:
-        drawn["layout"][f"yaxis{len(panels) + 1}"] |= {"rangemode": "normal", "zeroline": False}
+        drawn["layout"][f"yaxis{len(panels) + 1}"] |= FREE_SCALE
     return drawn

@@ -2,15 +2,33 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from datetime import date
+from datetime import date, timedelta
 from functools import partial
 
+from django.db.models import Max
+
 from athletes import trends
-from athletes.metrics.bests import AFTER_KJ
+from athletes.metrics.bests import AFTER_KJ, effort_length
 from athletes.models import Athlete
 from athletes.models.validators import MAX_ZONE_BOUNDS
 from athletes.trends import Best, Period
-from frontend.charts.parts import ALERT, DATE_AXIS, HEART, MODEL, OXYGEN, POWER, Figure, Trace, dots, figure, line
+from coaching.models import PlannedRide, Race
+from coaching.planning.projection import ProjectedDay, projection_of
+from frontend.charts.marks import illness_marks, race_marks
+from frontend.charts.parts import (
+    ALERT,
+    DATE_AXIS,
+    HEART,
+    MODEL,
+    OXYGEN,
+    POWER,
+    SECOND,
+    Figure,
+    Trace,
+    dots,
+    figure,
+    line,
+)
 
 # Easy to hard, rising in lightness so that it holds without colour vision
 ZONE_SCALE = (
@@ -30,13 +48,8 @@ ZONE_COLOURS = {
     count: [ZONE_SCALE[round(zone * MAX_ZONE_BOUNDS / (count - 1))] for zone in range(count)]
     for count in range(2, MAX_ZONE_BOUNDS + 2)
 }
+PROJECTED_FOR = timedelta(days=84)
 TICKS_S = (1, 10, 60, 600, 3600, 21_600)
-
-
-def effort_length(duration_s: int) -> str:
-    if duration_s < 60:
-        return f"{duration_s}\xa0s"
-    return f"{duration_s / 60:g}\xa0min" if duration_s < 3600 else f"{duration_s / 3600:g}\xa0h"
 
 
 def fitness_figure(athlete: Athlete, period: Period, sport: str) -> Figure:
@@ -57,13 +70,41 @@ def fitness_figure(athlete: Athlete, period: Period, sport: str) -> Figure:
         line("Form", dates, days["form"], OXYGEN, yaxis="y2", **whole),
         line("Ramp", dates, days["ramp"], POWER, dash="dash", yaxis="y2", yhoverformat=".1f"),
     ]
+    ahead = _ahead(athlete)
+    if ahead:
+        days_ahead, loads, _, fitness, _, form = zip(*ahead, strict=True)
+        outline = {"color": "transparent", "line": {"color": POWER, "width": 1}}
+        same = {"legendgroup": "projected", "showlegend": False, **whole}
+        traces += [
+            line("Projected", days_ahead, fitness, MODEL, dash="dashdot", **same | {"showlegend": True}),
+            line("Projected form", days_ahead, form, OXYGEN, dash="dashdot", yaxis="y2", **same),
+            {
+                "name": "Expected load",
+                "type": "bar",
+                "x": days_ahead,
+                "y": loads,
+                "marker": outline,
+                "yaxis": "y3",
+                **same,
+            },
+        ]
+    shown = (dates[0], ahead[-1].date if ahead else dates[-1]) if dates else None
+    marks = race_marks(athlete, *shown) + illness_marks(athlete, *shown) if shown else []
     axes = {
         "xaxis": {**DATE_AXIS, "anchor": "y3"},
         "yaxis": {"domain": [0.52, 1]},
         "yaxis2": {"domain": [0.22, 0.47], "title": {"text": "form"}, "zeroline": True},
         "yaxis3": {"domain": [0, 0.17], "title": {"text": "load"}},
     }
-    return figure(traces, None, "fitness", hoversubplots="axis", **axes)
+    return figure(traces, None, "fitness", hoversubplots="axis", shapes=marks, barmode="overlay", **axes)
+
+
+def _ahead(athlete: Athlete) -> list[ProjectedDay]:
+    """Up to the last race or planned ride of the next months."""
+    today = athlete.local_date()
+    within = {"athlete": athlete, "date__range": (today + timedelta(days=1), today + PROJECTED_FOR)}
+    ends = [model.objects.filter(**within).aggregate(last=Max("date"))["last"] for model in (Race, PlannedRide)]
+    return projection_of(athlete, max(filter(None, ends))) if any(ends) else []
 
 
 def power_curve_figure(athlete: Athlete, period: Period, sport: str) -> Figure:
@@ -73,6 +114,14 @@ def power_curve_figure(athlete: Athlete, period: Period, sport: str) -> Figure:
         curve(name, bests, colour, dash=dash, after_kj=after_kj)
         for after_kj, (name, colour, dash) in zip(AFTER_KJ, styles, strict=True)
     ]
+    if period.since and period.until:
+        days, eve = (period.until - period.since).days + 1, period.since - timedelta(days=1)
+        earlier = {
+            f"The {days} days before": (Period.last(days, eve), SECOND, "longdash"),
+            "All earlier": (Period(until=eve), POWER, "dashdot"),
+        }
+        for name, (before, colour, dash) in earlier.items():
+            traces.append(curve(name, trends.best_efforts(athlete, before, sport), colour, dash=dash))
     if efforts := trends.critical_power(bests).efforts:
         lengths_s, powers_w = [best.duration_s for best in efforts], [best.power_w for best in efforts]
         traces.append(

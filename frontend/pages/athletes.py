@@ -1,4 +1,4 @@
-"""The roster, and an athlete's results."""
+"""An athlete's overview and profile."""
 
 from typing import Any
 
@@ -8,16 +8,18 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from athletes.access import get_athlete, get_job, visible_athletes
+from athletes.access import get_athlete, get_job
 from athletes.models import Athlete, ModelledSport, Ride, Suggestion, Threshold, Weight, ZoneSet
 from athletes.profiles import History
 from athletes.ride_metrics import ride_metrics
 from athletes.trends import Period, fitness_days
-from coaching.roster import roster
+from coaching import feedback
+from coaching.roster.entries import entry_of
 from forecasting.fine_tuning import still_needed
 from frontend.api import rides_with_results
 from frontend.charts.athlete import ATHLETE_CHARTS
 from frontend.pages.base import PageRequest, json_response, page
+from frontend.pages.calendar import races_context
 from physiology.drift import live
 from physiology.drift.baselines import Baseline, drift_days, learnt_sports
 from physiology.models import PersonalModel, RideOxygen
@@ -25,22 +27,8 @@ from physiology.oxygen.lab import disagreements_ml_min
 from physiology.oxygen.road import Capacity
 from pulseline.jobs.models import Status
 from pulseline.jobs.queue import outstanding_jobs, retry
-from pulseline.teams.models import Role
 
-RIDES_PER_PAGE = 20
-
-
-@page
-def roster_page(request: PageRequest) -> HttpResponse:
-    entries = roster(visible_athletes(request.actor))
-    if request.actor.role == Role.ATHLETE and entries:
-        return redirect("athlete", entries[0].athlete.pk)
-    context = {
-        "entries": entries,
-        "attention": sum(entry.needs_attention for entry in entries),
-        "busy": sum(entry.is_busy for entry in entries),
-    }
-    return render(request, "pages/roster.html", context)
+RIDES_PER_PAGE, SHOWN_COMMENTS = 20, 4
 
 
 @page
@@ -57,7 +45,9 @@ def athlete_page(request: PageRequest, pk: int) -> HttpResponse:
     context = {
         **progress_context(athlete),
         **training_context(athlete),
-        "entry": roster(Athlete.objects.filter(pk=pk))[0],
+        **races_context(entry := entry_of(request.actor, athlete)),
+        "entry": entry,
+        "comments": feedback.comments().filter(athlete=athlete)[:SHOWN_COMMENTS],
         "profile": history.on(athlete.local_date()),
         "models": models,
         "forecast_sports": [model.sport for model in models if model.kind == PersonalModel.Kind.FORECAST],

@@ -10,7 +10,8 @@ from django.utils.http import urlencode
 
 from athletes.access import get_athlete
 from athletes.models import Athlete, ModelledSport
-from coaching.roster import by_drift
+from coaching.models import CheckIn
+from coaching.roster.rules import by_drift
 from frontend.charts.drift import DRIFT_CHARTS, Choice
 from frontend.drift_forms import EffortForm, ReferencePowerForm
 from frontend.pages.athletes import progress_context
@@ -29,16 +30,18 @@ def drift_page(request: PageRequest, pk: int) -> HttpResponse:
     context = _context(request, athlete)
     baseline, days = Baseline.latest(athlete, context["sport"]), drift_days(athlete, context["sport"])
     if latest := days.first():
-        need, reason = by_drift(latest)
+        need, reason, *_ = by_drift(latest)
         notes = [note for note in (sentences.meter_step(latest), sentences.too_variable(latest)) if note not in reason]
         context |= {"latest": latest, "need": need, "reason": reason, "notes": notes, "trend": sentences.trend(latest)}
     shown = Paginator(days, DAYS_PER_PAGE).get_page(request.GET.get("page"))
+    mornings = {one.date: one for one in CheckIn.objects.filter(athlete=athlete, date__in=[day.date for day in shown])}
     context |= {
         **progress_context(athlete),
         "baseline": baseline,
         "form": ReferencePowerForm(request.GET),
         "page": shown,
-        "days": [(day, sentences.alert(day)) for day in shown],
+        "days": [(day, sentences.alert(day), mornings.get(day.date)) for day in shown],
+        "has_check_ins": bool(mornings),
     }
     return render(request, "pages/drift.html", context)
 

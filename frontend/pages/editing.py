@@ -8,7 +8,9 @@ from django.utils import timezone
 from athletes import services
 from athletes.access import get_athlete, get_row
 from athletes.models import AthleteRow, LabTest, LactateTest, Ride, Threshold, Upload, Weight, ZoneSet
+from coaching.models import CheckIn, PlannedRide, Race
 from forecasting.models import PacingPlan
+from frontend.coaching_forms import DatedCheckInForm, PlannedRideForm, RaceForm
 from frontend.forms import (
     AthleteForm,
     ManualRideForm,
@@ -30,6 +32,9 @@ ROW_FORMS: dict[type[AthleteRow], type[ModelForm]] = {
     ZoneSet: ZoneSetForm,
     Ride: RideForm,
     LactateTest: LactateTestForm,
+    CheckIn: DatedCheckInForm,
+    Race: RaceForm,
+    PlannedRide: PlannedRideForm,
 }
 
 
@@ -72,7 +77,9 @@ def delete_athlete(request: PageRequest, pk: int) -> HttpResponse:
 
 
 @page
-def add_row(request: PageRequest, pk: int, model: type[Weight | Threshold | ZoneSet]) -> HttpResponse:
+def add_row(
+    request: PageRequest, pk: int, model: type[Weight | Threshold | ZoneSet | CheckIn | Race | PlannedRide]
+) -> HttpResponse:
     athlete = get_athlete(request.actor, pk, write=True)
     row = model(athlete=athlete, date=athlete.local_date())
     return _row_page(request, row, f"New {model._meta.verbose_name} for {athlete}")
@@ -103,8 +110,12 @@ def edit_row(request: PageRequest, pk: int, model: type[AthleteRow]) -> HttpResp
 @page
 def delete_row(request: PageRequest, pk: int, model: type[AthleteRow]) -> HttpResponse:
     row = get_row(request.actor, model.objects.all(), pk, write=True)
-    text = "The rides that it added are kept." if isinstance(row, Upload) else "This cannot be undone."
-    back = reverse(LISTINGS.get(model, "athlete-profile"), args=[row.athlete_id])
+    text = (
+        "The rides that it added are kept."
+        if isinstance(row, Upload)
+        else f"{'Its comments are deleted too. ' * isinstance(row, Ride)}This cannot be undone."
+    )
+    back = _listing(row)
     return confirm_page(request, lambda: services.delete(row), back=back, title=f"Delete {_described(row)}?", text=text)
 
 
@@ -123,13 +134,24 @@ def _offered(request: PageRequest) -> dict[str, str]:
     return request.GET.dict() if request.method == "GET" else {}
 
 
-def _has_a_page(row: AthleteRow) -> bool:
-    return isinstance(row, Ride | LactateTest)
+def _listing(row: AthleteRow) -> str:
+    if isinstance(row, CheckIn | Race | PlannedRide):
+        return reverse("calendar", args=[row.athlete_id], query={"day": str(row.date)})
+    return reverse(LISTINGS.get(type(row), "athlete-profile"), args=[row.athlete_id])
 
 
 def _row_page(request: PageRequest, row: AthleteRow, title: str) -> HttpResponse:
-    name, pk = (row._meta.model_name, row.pk) if _has_a_page(row) else ("athlete-profile", row.athlete_id)
+    kind = row._meta.model_name
+
+    def place() -> str:
+        return reverse(kind, args=[row.pk]) if isinstance(row, Ride | LactateTest) else _listing(row)
+
+    def save(_: object) -> str:
+        save_changes(form)
+        return place()
+
     with timezone.override(row.athlete.zone):
         form_class = ManualRideForm if isinstance(row, Ride) and row.is_manual else ROW_FORMS[type(row)]
         form = form_class(*posted(request), instance=row, initial=None if row.pk else _offered(request))
-        return form_page(request, form, lambda _: save_changes(form), back=reverse(name, args=[pk]), title=title)
+        removal = row.pk and reverse(f"{kind}-delete", args=[row.pk])
+        return form_page(request, form, save, back=place(), title=title, removal=removal)

@@ -1,16 +1,14 @@
 from collections.abc import Mapping, Sequence
-from datetime import timedelta
 from itertools import pairwise
 from typing import Any
 
 from django import template
 from django.conf import settings
-from django.utils import timezone
 
+from athletes.metrics.bests import effort_length
 from athletes.profiles import Zones
 from athletes.ride_metrics import ZoneTime
-from coaching.roster import SHOWN_DAYS, DayDrift
-from frontend.charts.training import ZONE_COLOURS, effort_length
+from frontend.charts.training import ZONE_COLOURS
 from physiology.drift import sentences
 from pulseline.teams.access import memberships_of
 
@@ -19,7 +17,6 @@ register.filter(memberships_of)
 register.filter(effort_length)
 
 MISSING = "–"
-SPARKLINE_REACH_BPM = 15
 
 
 def _is_missing(value: object) -> bool:
@@ -117,6 +114,11 @@ def km(distance_m: float | None) -> str:
 
 
 @register.filter
+def hours(seconds: int | None) -> str:
+    return tenths(seconds and seconds / 3600)
+
+
+@register.filter
 def duration(seconds: int) -> str:
     hours, minutes = divmod(round(seconds / 60), 60)
     return f"{hours}\xa0h\xa0{minutes:02}" if hours else f"{minutes}\xa0min"
@@ -143,20 +145,3 @@ def zone_bars(times: Sequence[ZoneTime], unit: str) -> dict[str, Any]:
 @register.simple_tag
 def sends_email() -> bool:
     return settings.SENDS_EMAIL
-
-
-@register.inclusion_tag("parts/sparkline.html")
-def sparkline(days: Sequence[DayDrift]) -> dict[str, Any]:
-    """Drawn in units of days and bpm, with up as negative."""
-    first = timezone.now().date() - timedelta(days=SHOWN_DAYS)
-
-    def bars(shown: list[DayDrift]) -> str:
-        heights = (max(min(day.drift_bpm, SPARKLINE_REACH_BPM), -SPARKLINE_REACH_BPM) for day in shown)
-        return "".join(f"M{(day.date - first).days} 0v{-bpm:.1f}" for day, bpm in zip(shown, heights, strict=True))
-
-    return {
-        "normal_bpm": (days[-1].high_bpm - days[-1].low_bpm) / 2,
-        "bars": bars([day for day in days if not day.alert]),
-        "alert_bars": bars([day for day in days if day.alert]),
-        "latest_bpm": days[-1].drift_bpm,
-    }

@@ -106,11 +106,13 @@ TEMPLATES = [
         },
     },
 ]
+TILE_URL, TILE_CREDIT = env.str("PULSELINE_TILE_URL", ""), env.str("PULSELINE_TILE_CREDIT", "")
+TILE_ORIGINS = ["{0.scheme}://{0.netloc}".format(urlsplit(TILE_URL))] if urlsplit(TILE_URL).netloc else []
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": ["'self'"],
         "style-src": ["'self'", "'unsafe-inline'"],
-        "img-src": ["'self'", "data:", "blob:"],
+        "img-src": ["'self'", "data:", "blob:", *TILE_ORIGINS],
         "base-uri": ["'none'"],
         "form-action": ["'self'"],
         "frame-ancestors": ["'none'"],
@@ -138,6 +140,7 @@ ACCOUNT_LOGIN_ON_PASSWORD_RESET = True
 ACCOUNT_SESSION_REMEMBER = True
 SENDS_EMAIL = bool(env.str("EMAIL_URL", ""))
 vars().update(env.email_url_config(env.str("EMAIL_URL", "") or "dummymail://"))
+EMAIL_TIMEOUT = 20
 DEFAULT_FROM_EMAIL = env.str("PULSELINE_FROM_EMAIL", "pulseline@localhost")
 
 REST_FRAMEWORK = {

@@ -27,7 +27,15 @@ async function plot(element) {
   element.removeAttribute("aria-busy");
   const kept = { template: theme(), uirevision: "zoom survives a refresh" };
   const edits = { shapePosition: "moves" in element.dataset };
-  await Plotly.react(element, data, { ...kept, ...layout }, { responsive: true, displayModeBar: false, edits });
+  const doubleClick = "selects" in element.dataset ? false : "reset+autosize";
+  await Plotly.react(element, data, { ...kept, ...layout }, { responsive: true, displayModeBar: false, showTips: false, edits, doubleClick });
+}
+
+function redraw(element, parameters) {
+  const address = new URL(element.dataset.figure, location);
+  for (const [name, value] of Object.entries(parameters)) address.searchParams.set(name, value);
+  element.dataset.figure = address;
+  plot(element);
 }
 
 // The chart's lines are at minutes, and each has a field of the form.
@@ -48,12 +56,11 @@ function refresh(element) {
 }
 
 async function draw(element) {
-  element.dataset.drawn = "";
-  element.setAttribute("aria-busy", "true");
   try {
     await plot(element);
     element.on?.("plotly_click", ({ points }) => points[0].customdata && location.assign(points[0].customdata));
     element.on?.("plotly_relayout", (changes) => sendMove(element, changes));
+    element.dispatchEvent(new Event("drawn"));
     refresh(element);
   } catch (error) {
     element.removeAttribute("aria-busy");
@@ -63,15 +70,20 @@ async function draw(element) {
 }
 
 for (const input of document.querySelectorAll("[data-redraws]")) {
-  const chart = document.querySelector(input.dataset.redraws);
-  input.addEventListener("change", () => {
-    const address = new URL(chart.dataset.figure, location);
-    address.searchParams.set(input.name, input.value);
-    chart.dataset.figure = address;
-    plot(chart);
-  });
+  input.addEventListener("change", () => redraw(document.querySelector(input.dataset.redraws), { [input.name]: input.value }));
 }
 
-const drawNew = () => document.querySelectorAll("[data-figure]:not([data-drawn])").forEach(draw);
+// In turn, so that the first can be used while the others are drawn.
+async function drawNew() {
+  const charts = [...document.querySelectorAll("[data-figure]:not([data-drawn])")];
+  for (const chart of charts) {
+    const heading = chart.previousElementSibling?.closest("h3") ?? chart.closest("article")?.querySelector("h2");
+    Object.assign(chart, { role: "img", ariaLabel: `Chart: ${heading?.textContent ?? document.title}`, ariaBusy: "true" });
+    chart.dataset.drawn = "";
+  }
+  for (const chart of charts) await draw(chart).catch(reportError);
+}
+
 drawNew();
 document.addEventListener("htmx:afterSettle", drawNew);
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => document.querySelectorAll(".js-plotly-plot").forEach(plot));

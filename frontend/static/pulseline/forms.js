@@ -9,3 +9,12 @@ for (const form of document.querySelectorAll("form[enctype]:not([data-upload-to]
 }
 
 document.querySelector("[data-print]")?.addEventListener("click", () => print());
+
+// A poll replaces the part of the page that `data-spares` names, so it waits while someone is typing there.
+document.addEventListener("input", (event) => event.target.closest("form[method=post]")?.setAttribute("data-unsaved", ""));
+document.addEventListener("htmx:confirm", (event) => {
+  const replaced = event.target.dataset.spares && document.querySelector(event.target.dataset.spares);
+  if (replaced?.querySelector("[data-unsaved], :is(textarea, input):focus")) event.preventDefault();
+});
+
+document.querySelector(".sections [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });

@@ -35,6 +35,7 @@ HARDEST_SHARE = 1.2
 MILD_C, HEAT_BPM_C = 22, 0.7
 ROAD_STEP_M, LOWEST_ALTITUDE_M = 20, 200
 TOP_SPEED_M_S = 17
+HOME_DEG, DEGREE_M = (46.2, 2.4), 111_200
 
 
 def ride_csv(
@@ -45,6 +46,7 @@ def ride_csv(
     offset_bpm: float,
     rng: np.random.Generator,
     temperature_c: float | None = None,
+    has_route: bool = False,
 ) -> bytes:
     easy, hard, effort_s, rest_s = WORKOUTS[workout]
     second = np.arange(duration_s)
@@ -65,6 +67,7 @@ def ride_csv(
             "distance_m": np.cumsum(speed_m_s).round(1),
             "altitude_m": (LOWEST_ALTITUDE_M + risen_m - risen_m.min()).round(1),
             **({} if temperature_c is None else {"temperature_c": np.full(duration_s, round(temperature_c))}),
+            **(_loop(np.cumsum(speed_m_s), np.random.default_rng(int(start.timestamp()))) if has_route else {}),
         }
     )
 
@@ -115,6 +118,15 @@ def next_speed_m_s(body: Body, speed_m_s: float, power_w: float, gradient: float
     mass_kg, drag_n = body.weight_kg + BIKE_KG, 0.5 * AIR_KG_M3 * DRAG_AREA_M2 * speed_m_s**2
     force_n = power_w / speed_m_s - drag_n - mass_kg * GRAVITY_M_S2 * (gradient + ROLLING_RESISTANCE)
     return min(max(speed_m_s + force_n / mass_kg, 1.5), TOP_SPEED_M_S)
+
+
+def _loop(distance_m: Floats, rng: np.random.Generator) -> dict[str, Floats]:
+    """A winding road that ends where it began."""
+    share = distance_m / distance_m[-1]
+    steps = np.diff(distance_m, prepend=0) * np.exp(1j * (2 * np.pi * share + 0.7 * wander(rng, len(share), 200)))
+    place_deg = (steps.cumsum() - share * steps.sum()) / DEGREE_M
+    east_deg = place_deg.real / np.cos(np.radians(HOME_DEG[0]))
+    return {"latitude_deg": (HOME_DEG[0] + place_deg.imag).round(6), "longitude_deg": (HOME_DEG[1] + east_deg).round(6)}
 
 
 def _ride_the_road(body: Body, intended_w: Floats, gradients: Floats) -> Floats:

@@ -39,7 +39,8 @@ class Actor:
         return self.membership.role != Role.ANALYST
 
     @property
-    def manages_tokens(self) -> bool:
+    def is_the_member(self) -> bool:
+        """An athlete's token has no business with its maker's tokens, notices and settings."""
         return self.only_athlete_id is None
 
 

@@ -15,7 +15,7 @@ def digest_of(secret: str) -> str:
 
 
 def create_token(actor: Actor, *, name: str, athlete_id: int | None = None) -> tuple[Token, str]:
-    require(actor.manages_tokens)
+    require(actor.is_the_member)
     secret = f"pl_{secrets.token_urlsafe(32)}"
     token = Token(membership=actor.membership, athlete_id=athlete_id, name=name, digest=digest_of(secret))
     token.clean_fields(exclude=["team"])
@@ -24,7 +24,7 @@ def create_token(actor: Actor, *, name: str, athlete_id: int | None = None) -> t
 
 
 def visible_tokens(actor: Actor) -> QuerySet[Token]:
-    require(actor.manages_tokens)
+    require(actor.is_the_member)
     tokens = Token.objects.select_related("membership__user").order_by("-pk")
     return tokens if actor.is_owner else tokens.filter(membership=actor.membership)
 

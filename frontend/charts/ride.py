@@ -1,0 +1,68 @@
+"""A ride's linked chart: heart rate beside its expectation, power beside the plan, cadence and altitude."""
+
+import numpy as np
+
+from coaching.planning.comparison import Comparison
+from frontend.charts.parts import (
+    FREE_SCALE,
+    HEART,
+    MODEL,
+    OXYGEN,
+    POWER,
+    SECOND,
+    Figure,
+    Timeline,
+    Trace,
+    band,
+    line,
+    power_panels,
+    stacked,
+)
+from physiology.drift.analysis import Analysis
+
+# Channel: its name, unit and colour
+LOWER_CHANNELS = {"cadence_rpm": ("Cadence", "rpm", SECOND), "altitude_m": ("Altitude", "m", POWER)}
+POWER_SHARE, OTHER_SHARE = 0.27, 0.125
+
+
+def heart_traces(analysis: Analysis, timeline: Timeline) -> tuple[list[Trace], list[tuple[Trace, str]]]:
+    """Those of the main panel, and the residual's panel if there is one."""
+    minutes, (expected_bpm, low_bpm, high_bpm, residual_bpm) = timeline.minutes, map(timeline.thin, analysis.streams())
+    traces = [line("Heart rate", minutes, timeline.thin(analysis.samples["heart_rate_bpm"]), HEART)]
+    if np.isfinite(expected_bpm).any():
+        traces[:0] = [
+            band("80% band", minutes, low_bpm, high_bpm, MODEL),
+            line("Expected", minutes, expected_bpm, MODEL, dash="dot"),
+        ]
+    return traces, [(line("Residual", minutes, residual_bpm, OXYGEN), "± bpm")] * bool(np.isfinite(residual_bpm).any())
+
+
+def linked_figure(analysis: Analysis, comparison: Comparison | None, shown: slice) -> Figure:
+    samples, timeline = analysis.samples, Timeline(analysis.samples, shown=shown)
+    traces, lower = heart_traces(analysis, timeline)
+    lower += power_panels(samples, timeline)
+    for channel, (name, unit, colour) in LOWER_CHANNELS.items():
+        if channel in samples:
+            lower.append((line(name, timeline.minutes, timeline.thin(samples[channel]), colour), unit))
+    axes = {unit: f"y{number}" for number, (_, unit) in enumerate(lower, 2)} | {"bpm": "y"}
+    drawn = stacked(
+        traces, timeline.title, "bpm", lower, [POWER_SHARE if unit == "W" else OTHER_SHARE for _, unit in lower]
+    )
+    planned = zip(
+        ("Planned power", "Planned heart rate"),
+        ("W", "bpm"),
+        comparison.along_the_ride() if comparison else (),
+        strict=False,
+    )
+    for name, unit, values in planned:
+        if unit in axes and np.isfinite(values).any():
+            drawn["data"].append(
+                line(name, timeline.minutes, timeline.thin(values), OXYGEN, dash="dash", yaxis=axes[unit])
+            )
+    # A drag then selects only time, and each selection brings its own range.
+    for unit, axis in axes.items():
+        drawn["layout"][axis.replace("y", "yaxis")] |= {"fixedrange": True} | (
+            FREE_SCALE if unit in ("m", "rpm") else {}
+        )
+    drawn["layout"]["uirevision"] = str(shown)
+    return drawn

@@ -1,0 +1,16 @@
+from coaching.models.calendar import CheckIn, PlannedRide, Race
+from coaching.models.feedback import Acknowledgement, Comment, Review
+from coaching.models.members import Delivery, Notice, Preferences, Rule
+
+__all__ = [
+    "Acknowledgement",
+    "CheckIn",
+    "Comment",
+    "Delivery",
+    "Notice",
+    "PlannedRide",
+    "Preferences",
+    "Race",
+    "Review",
+    "Rule",
+]

@@ -1,0 +1,1 @@
+"""Races and planned rides: the calendar, projected form, and planned against done."""
