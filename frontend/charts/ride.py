@@ -1,5 +1,7 @@
 """A ride's linked chart: heart rate beside its expectation, power beside the plan, cadence and altitude."""
 
+from typing import Any
+
 import numpy as np
 
 from coaching.planning.comparison import Comparison
@@ -15,13 +17,12 @@ from frontend.charts.parts import (
     Trace,
     band,
     line,
-    power_panels,
     stacked,
 )
 from physiology.drift.analysis import Analysis
 
-# Channel: its name, unit and colour
-LOWER_CHANNELS = {"cadence_rpm": ("Cadence", "rpm", SECOND), "altitude_m": ("Altitude", "m", POWER)}
+# Channel: its name and unit
+LOWER_CHANNELS = {"power_w": ("Power", "W"), "cadence_rpm": ("Cadence", "rpm"), "altitude_m": ("Altitude", "m")}
 POWER_SHARE, OTHER_SHARE = 0.27, 0.125
 
 
@@ -40,25 +41,22 @@ def heart_traces(analysis: Analysis, timeline: Timeline) -> tuple[list[Trace], l
 def linked_figure(analysis: Analysis, comparison: Comparison | None, shown: slice) -> Figure:
     samples, timeline = analysis.samples, Timeline(analysis.samples, shown=shown)
     traces, lower = heart_traces(analysis, timeline)
-    lower += power_panels(samples, timeline)
-    for channel, (name, unit, colour) in LOWER_CHANNELS.items():
+    for channel, (name, unit) in LOWER_CHANNELS.items():
         if channel in samples:
-            lower.append((line(name, timeline.minutes, timeline.thin(samples[channel]), colour), unit))
+            lower.append((line(name, timeline.minutes, timeline.thin(samples[channel]), POWER, showlegend=False), unit))
     axes = {unit: f"y{number}" for number, (_, unit) in enumerate(lower, 2)} | {"bpm": "y"}
     drawn = stacked(
         traces, timeline.title, "bpm", lower, [POWER_SHARE if unit == "W" else OTHER_SHARE for _, unit in lower]
     )
-    planned = zip(
-        ("Planned power", "Planned heart rate"),
-        ("W", "bpm"),
-        comparison.along_the_ride() if comparison else (),
-        strict=False,
-    )
-    for name, unit, values in planned:
+    for unit, values in zip(("W", "bpm"), comparison.along_the_ride() if comparison else (), strict=False):
         if unit in axes and np.isfinite(values).any():
-            drawn["data"].append(
-                line(name, timeline.minutes, timeline.thin(values), OXYGEN, dash="dash", yaxis=axes[unit])
-            )
+            style: dict[str, Any] = {
+                "dash": "dash",
+                "yaxis": axes[unit],
+                "legendgroup": "planned",
+                "showlegend": unit == "W",
+            }
+            drawn["data"].append(line("Planned", timeline.minutes, timeline.thin(values), SECOND, **style))
     # A drag then selects only time, and each selection brings its own range.
     for unit, axis in axes.items():
         drawn["layout"][axis.replace("y", "yaxis")] |= {"fixedrange": True} | (

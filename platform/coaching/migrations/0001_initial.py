@@ -178,7 +178,7 @@ class Migration(migrations.Migration):
                 (
                     "alerts",
                     models.CharField(
-                        choices=[("email", "In the app and by email"), ("app", "In the app only"), ("off", "Off")],
+                        choices=[("email", "App and email"), ("app", "App only"), ("off", "Off")],
                         default="email",
                         max_length=5,
                     ),
@@ -186,7 +186,7 @@ class Migration(migrations.Migration):
                 (
                     "comments",
                     models.CharField(
-                        choices=[("email", "In the app and by email"), ("app", "In the app only"), ("off", "Off")],
+                        choices=[("email", "App and email"), ("app", "App only"), ("off", "Off")],
                         default="email",
                         max_length=5,
                     ),
@@ -194,7 +194,7 @@ class Migration(migrations.Migration):
                 (
                     "monday_roster",
                     models.CharField(
-                        choices=[("email", "In the app and by email"), ("app", "In the app only"), ("off", "Off")],
+                        choices=[("email", "App and email"), ("app", "App only"), ("off", "Off")],
                         default="email",
                         max_length=5,
                     ),

@@ -23,8 +23,8 @@ class Rule(models.TextChoices):
 
 
 class Delivery(models.TextChoices):
-    EMAIL = "email", "In the app and by email"
-    APP = "app", "In the app only"
+    EMAIL = "email", "App and email"
+    APP = "app", "App only"
     OFF = "off", "Off"
 
 
