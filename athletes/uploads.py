@@ -40,6 +40,7 @@ def create_upload(
             services.reload(athlete)
             upload.job = enqueue_once(IMPORT_JOB, athlete_id=athlete.pk)
             upload.save()
+            services.record(upload, "saved")
     return upload
 
 

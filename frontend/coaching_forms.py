@@ -51,9 +51,7 @@ class RaceForm(forms.ModelForm):
 
 
 class PlannedRideForm(forms.ModelForm):
-    plan: forms.Field = forms.ModelChoiceField(
-        None, label="Workout or course", required=False, empty_label="None: only a load"
-    )
+    plan: forms.Field = forms.ModelChoiceField(None, label="Workout or course", required=False)
 
     class Meta:
         model = PlannedRide
@@ -64,7 +62,9 @@ class PlannedRideForm(forms.ModelForm):
         super().__init__(*args, **kwargs)
         field: Any = self.fields["plan"]
         field.queryset = PacingPlan.objects.filter(athlete=self.instance.athlete)
-        field.choices = [("", field.empty_label), *field.queryset.values_list("pk", "name")]
+        is_orphan = self.instance.plan_name and not self.instance.plan_id
+        unchosen = f"Keep “{self.instance.plan_name}”, unless the load is 0" if is_orphan else "None: only a load"
+        field.choices = [("", unchosen), *field.queryset.values_list("pk", "name")]
         field.help_text = "Workouts and courses are made under Pacing."
 
 

@@ -1,8 +1,10 @@
 import os
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
 from django.core.cache import cache
+from django.utils import timezone
 from hypothesis import settings as hypothesis_settings
 
 from pulseline.jobs.kinds import DEFAULT_QUEUE, GPU_QUEUE
@@ -49,3 +51,14 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("The public recordings are not here; PULSELINE_SHARED names their folder.")
     return folder
+
+
+@pytest.fixture
+def travel(monkeypatch):
+    """Moves the clock on by this much."""
+
+    def move(**span):
+        now = timezone.now
+        monkeypatch.setattr(timezone, "now", lambda: now() + timedelta(**span))
+
+    return move

@@ -13,7 +13,9 @@ from athletes.models import Athlete
 from athletes.models.validators import MAX_ZONE_BOUNDS
 from athletes.trends import Best, Period
 from coaching.models import PlannedRide, Race
-from coaching.planning.projection import ProjectedDay, projection_of
+from coaching.planning.outlook import projection_of
+from coaching.planning.projection import ProjectedDay
+from coaching.roster.entries import entry_of
 from frontend.charts.marks import illness_marks, race_marks
 from frontend.charts.parts import (
     ALERT,
@@ -104,7 +106,7 @@ def _ahead(athlete: Athlete) -> list[ProjectedDay]:
     today = athlete.local_date()
     within = {"athlete": athlete, "date__range": (today + timedelta(days=1), today + PROJECTED_FOR)}
     ends = [model.objects.filter(**within).aggregate(last=Max("date"))["last"] for model in (Race, PlannedRide)]
-    return projection_of(athlete, max(filter(None, ends))) if any(ends) else []
+    return projection_of(entry_of(None, athlete), max(filter(None, ends))) if any(ends) else []
 
 
 def power_curve_figure(athlete: Athlete, period: Period, sport: str) -> Figure:

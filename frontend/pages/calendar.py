@@ -13,7 +13,8 @@ from athletes.models import Athlete
 from athletes.models.validators import validate_day
 from coaching.models import Race
 from coaching.planning.days import Day, days_of, set_loads
-from coaching.planning.projection import monday_of, projection_of
+from coaching.planning.outlook import projection_of
+from coaching.planning.projection import monday_of
 from coaching.roster.entries import Entry, entry_of
 from frontend.coaching_forms import LoadsForm
 from frontend.pages.base import PageRequest, page, posted, submit
@@ -51,13 +52,14 @@ def loads_page(request: PageRequest, pk: int) -> HttpResponse:
     form = LoadsForm(posted(request)[0], days)
     if submit(form, lambda _: set_loads(athlete, form.changed_loads())):
         return redirect(request.get_full_path())
-    forms_by_day = {day.date: day.form for day in projection_of(athlete, days[-1].date)}
+    entry = entry_of(request.actor, athlete)
+    forms_by_day = {day.date: day.form for day in projection_of(entry, days[-1].date)}
     context = {
         "athlete": athlete,
         "form": form,
         "days": [(day, form[str(day.date)], forms_by_day.get(day.date)) for day in days],
         **{name: str(day) for name, day in (("first", first), ("before", first - span), ("after", first + span))},
-        **races_context(entry_of(request.actor, athlete)),
+        **races_context(entry),
     }
     return render(request, "pages/loads.html", context)
 
@@ -65,8 +67,7 @@ def loads_page(request: PageRequest, pk: int) -> HttpResponse:
 def races_context(entry: Entry) -> dict[str, Any]:
     """The next races, each with its projected day."""
     races = list(Race.objects.filter(athlete=entry.athlete, date__gte=entry.facts.today)[:LISTED_RACES])
-    is_known = races and entry.week.form is not None
-    projected = {day.date: day for day in projection_of(entry.athlete, races[-1].date)} if is_known else {}
+    projected = {day.date: day for day in projection_of(entry, races[-1].date)} if races else {}
     return {"races": [(race, (race.date - entry.facts.today).days, projected.get(race.date)) for race in races]}
 
 

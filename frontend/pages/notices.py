@@ -1,6 +1,7 @@
 """A member's notices and settings."""
 
-from django import forms
+import re
+
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
@@ -15,17 +16,17 @@ from pulseline.teams.models import Role
 NOTICES_PER_PAGE = 40
 
 
-class ReadingForm(forms.Form):
-    last_id = forms.IntegerField()
-
-
 @page
 def notices_page(request: PageRequest) -> HttpResponse:
-    if submit(ReadingForm(*posted(request)), lambda values: inbox.mark_read(request.actor, **values)):
+    """Once it is shown, the page posts which notices were on it."""
+    if request.method == "POST":
+        inbox.mark_read(
+            request.actor, [int(pk) for pk in re.findall("[0-9]{1,15}", request.POST.get("ids", ""))[:NOTICES_PER_PAGE]]
+        )
         return HttpResponse(status=204)
     shown = Paginator(inbox.notices_of(request.actor), NOTICES_PER_PAGE).get_page(request.GET.get("page"))
     return render(
-        request, "pages/notices.html", {"notices": shown, "has_unread": any(not one.is_read for one in shown)}
+        request, "pages/notices.html", {"notices": shown, "unread_ids": [one.pk for one in shown if not one.is_read]}
     )
 
 

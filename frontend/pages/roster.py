@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 
 from athletes.access import get_athlete, visible_athletes
 from athletes.uploads import printable
-from coaching.planning.race_board import race_board
+from coaching.planning.outlook import race_board
 from coaching.roster import acknowledging
 from coaching.roster.entries import entry_of, matching, roster
 from frontend.coaching_forms import SnoozeForm

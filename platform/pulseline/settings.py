@@ -167,6 +167,7 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
     "ENUM_NAME_OVERRIDES": {
         "ModelledSportEnum": "athletes.models.ModelledSport",
+        "DeliveryEnum": "coaching.models.Delivery",
         "StatusEnum": "pulseline.jobs.models.Status",
         "HeartRateModelEnum": "physiology.drift.api.MODEL_NAMES",
         "GasModelEnum": "physiology.oxygen.api.GAS_MODELS",

@@ -87,7 +87,7 @@ def measure(scale):
     pages += [f"lab-tests/{lab_test}/charts/{name}/" for name in LAB_CHARTS]
     pages += [f"athletes/{athlete}/lab/", f"lactate-tests/{lactate}/", f"lactate-tests/{lactate}/chart/"]
     pages += [f"athletes/{athlete}/{name}/" for name in ("profile", "uploads", "edit", "drift", "live")]
-    pages += [f"athletes/{athlete}/drift/{name}/" for name in DRIFT_CHARTS] + [f"rides/{ride}/drift-chart/"]
+    pages += [f"athletes/{athlete}/drift/{name}/" for name in DRIFT_CHARTS] + [f"rides/{ride}/chart/"]
     pages += [f"athletes/{athlete}/calculator/?power_w=200&duration_s=90&model={model}" for model in ("", "formula")]
     pages += [f"athletes/{athlete}/charts/{name}/" for name in ATHLETE_CHARTS]
     pages += [f"rides/{ride}/charts/{name}/" for name in RIDE_CHARTS]

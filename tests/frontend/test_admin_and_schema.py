@@ -10,6 +10,7 @@ from pulseline.jobs.sweep import sweep
 from pulseline.teams.models import User
 from pulseline.teams.scoping import all_teams
 from tests.support import files
+from tests.support.days import check_in, day, plan_loads
 from tests.support.teams import PASSWORD, run_jobs
 
 
@@ -22,7 +23,7 @@ def operator(owner):
 
 def test_every_model_opens_in_the_admin(operator, owner, api):
     athlete = api.add_athlete(weight_kg=70, ftp_w=100)
-    api.upload(athlete, files.history(range(files.days_ago(6), files.days_ago(0))))
+    ride, *_ = api.upload(athlete, files.history(range(files.days_ago(6), files.days_ago(0))))["ride_ids"]
     api.add_lab_test(athlete, files.lab_test())
     api.create(f"athletes/{athlete}/lactate-tests/", date="2025-01-01", table=files.LACTATE_STEPS)
     api.create(f"athletes/{athlete}/zones/", date="2025-01-01", power_zones_w=[100])
@@ -30,7 +31,14 @@ def test_every_model_opens_in_the_admin(operator, owner, api):
     api.send_file(f"athletes/{athlete}/pacing-plans/", files.gpx_course(), status=201)
     owner.add_member("coach", [athlete])
     api.call("post", f"athletes/{athlete}/live-drift/", {"ride": files.so_far(1)}, status=200)
+    check_in(api, athlete, ill=True)
+    plan_loads(api, athlete, {1: 50})
+    api.create(f"athletes/{athlete}/races/", date=day(3), name="Race")
+    api.create(f"athletes/{athlete}/comments/", text="Hello")
+    api.call("post", f"rides/{ride}/review/", status=200)
+    api.change("preferences/", alerts="app")
     run_jobs()
+    api.call("post", f"athletes/{athlete}/acknowledgement/", {}, status=200)
     sweep()
     for model in (m for m in apps.get_models() if not m.__module__.startswith(("django", "allauth"))):
         assert admin.site.is_registered(model), model

@@ -1,53 +1,9 @@
-import shutil
 from datetime import UTC, datetime, timedelta
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.support import files
-from tests.support.teams import PASSWORD
-
-MARKUP = '<img src=x onerror="window.injected=1"> Rider'
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-
-pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not on PATH.")
-
-
-@pytest.fixture
-def page(server):
-    """Fails the test on a console error or on any request that would leave the server."""
-    server.start()
-    problems = []
-    expect.set_options(timeout=90_000)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
-        page = browser.new_page(base_url=server.url, timezone_id="Europe/Oslo")
-        page.on("pageerror", problems.append)
-        page.on("console", lambda line: line.type == "error" and problems.append(line.text))
-        page.route(
-            lambda url: not url.startswith(server.url),
-            lambda route: (problems.append(route.request.url), route.abort()),
-        )
-        yield page
-    assert problems == []
-
-
-def choose(page, label, name, content):
-    page.get_by_label(label, exact=True).set_input_files({"name": name, "mimeType": "text/plain", "buffer": content})
-
-
-def sign_in(server, page):
-    server.create_team("coach@example.com")
-    page.goto("/")
-    page.get_by_label("Email").fill("coach@example.com")
-    page.get_by_label("Password").fill(PASSWORD)
-    page.keyboard.press("Enter")
-    expect(page.get_by_role("heading", name="Roster")).to_be_visible()
-
-
-def rest(page):
-    """Wait until the page polls no more: htmx logs an error for a poll that is cut off by leaving."""
-    expect(page.locator("[hx-trigger*=every], .htmx-request")).to_have_count(0)
+from tests.support.browser import MARKUP, check, choose, rest, sign_in
 
 
 def drop(page, *paths):
@@ -82,6 +38,7 @@ def test_a_dropped_folder_leads_to_a_new_threshold_and_the_ride_of_a_best(server
     server.settle()
     rest(page)
     expect(page.locator(".js-plotly-plot")).to_have_count(3)
+    check(page)
     page.locator("[data-figure*=power-curve] .lines .js-line").click(force=True)
     expect(page.get_by_role("heading", name=MARKUP)).to_be_visible()
 
@@ -91,6 +48,7 @@ def lab_work(server, page):
     server.settle()
     rest(page)
     expect(page.locator(".js-plotly-plot")).to_have_count(11)
+    check(page)
     first = page.get_by_role("row", name="VT1 detected").get_by_role("cell").nth(1)
     detected_w, chart = int(first.inner_text().split()[0]), page.locator("[data-moves]")
     chart.scroll_into_view_if_needed()
@@ -106,6 +64,7 @@ def lab_work(server, page):
     rest(page)
     page.get_by_role("button", name="Print").click()
     expect(page.locator(".js-plotly-plot")).to_have_count(9)
+    check(page)
     assert page.pdf(format="A4").count(b"/Type /Page\n") == 2
     page.get_by_role("button", name="Back to the test").click()
     page.get_by_role("button", name="Use these zones").click()
@@ -115,10 +74,12 @@ def lab_work(server, page):
 
     page.goto(page.url.replace("profile", "lab"))
     expect(page.locator(".js-plotly-plot")).to_have_count(2)
+    check(page)
     page.get_by_role("button", name="Add a lactate test").click()
     page.get_by_label("Steps").fill(files.LACTATE_STEPS)
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_role("row", name="4 mmol/l (OBLA)")).to_contain_text("260\xa0W")
+    check(page)
     expect(page.locator(".js-plotly-plot")).to_have_count(1)
 
 
@@ -129,11 +90,13 @@ def test_a_new_coach_gets_from_sign_in_to_all_four_results(server, page):
     expect(page.get_by_label("Time zone")).to_have_value("Europe/Oslo")
     page.get_by_role("button", name="Save").click()
 
-    page.get_by_role("button", name="Lab").click()
+    check(page)
+    page.get_by_role("link", name="Lab", exact=True).click()
     page.get_by_role("button", name="Add a lab test").click()
     choose(page, "File", "ramp.csv", files.lab_test().replace(b"vo2_ml_min", b"happi"))
     page.get_by_role("button", name="Upload").click()
     expect(page.get_by_role("alert")).to_contain_text("No VO2")
+    check(page)
     page.get_by_role("row", name="happi").get_by_role("combobox").select_option("VO2")
     page.get_by_role("button", name="Upload").click()
     expect(page.get_by_role("heading", name="Ventilatory thresholds")).to_be_visible()
@@ -143,14 +106,16 @@ def test_a_new_coach_gets_from_sign_in_to_all_four_results(server, page):
     choose(page, "Files", "<b>history.zip", files.history(range(8)))
     page.get_by_role("button", name="Upload").click()
     expect(page.get_by_text("8 imported")).to_be_visible()
+    check(page)
     page.get_by_role("link", name="See the results").click()
-    expect(page.locator(".js-plotly-plot")).to_have_count(4)
+    expect(page.locator(".js-plotly-plot")).to_have_count(5)
     expect(page.locator("#progress")).to_be_empty()
+    check(page)
 
     page.set_viewport_size({"width": 390, "height": 800})
     page.locator("#rides tbody a").first.click()
     expect(page.locator(".js-plotly-plot")).to_have_count(5)
-    assert page.evaluate("[document.documentElement.scrollWidth, window.injected]") == [390, None]
+    check(page)
     page.get_by_role("link", name="Add").click()
     page.get_by_label("Perceived effort").fill("8")
     page.get_by_role("button", name="Save").click()
@@ -163,6 +128,7 @@ def test_a_new_coach_gets_from_sign_in_to_all_four_results(server, page):
     page.get_by_label("Minute of the ride").fill("12")
     expect(page.get_by_text("minutes from minute 12")).to_be_visible()
     expect(page.locator("#moment").get_by_text("Z3")).to_be_visible()
+    check(page)
 
     page.goto(ride)
     page.get_by_role("link", name="Plan this course").click()
@@ -175,21 +141,24 @@ def test_a_new_coach_gets_from_sign_in_to_all_four_results(server, page):
     page.get_by_label("Watts", exact=True).first.fill("333")
     page.get_by_role("button", name="Save and calculate").click()
     expect(page.locator("input[value='333']")).to_be_visible()
+    check(page)
     expect(page.locator(".js-plotly-plot")).to_have_count(1)
     page.get_by_role("button", name="Race card").click()
     expect(page.get_by_role("cell", name="333", exact=True)).to_be_visible()
     expect(page.locator(".js-plotly-plot")).to_have_count(1)
-    assert page.evaluate("[document.documentElement.scrollWidth, window.injected]") == [390, None]
+    check(page)
     assert page.pdf(format="A4").count(b"/Type /Page\n") == 1
 
     page.goto(ride)
     page.get_by_role("link", name="earlier days").click()
     expect(page.locator(".js-plotly-plot")).to_have_count(2)
+    check(page)
     page.get_by_role("link", name="Zones and calculator").click()
     page.get_by_label("Power (W)").fill("190")
     page.get_by_label("Duration").fill("1:30")
     page.get_by_role("button", name="Calculate").click()
     expect(page.get_by_role("status")).to_contain_text("1\xa0h\xa030")
+    check(page)
     calculator = page.url
     page.goto("/api/v1/docs/")
     expect(page.get_by_text("gas-exchange").first).to_be_visible()

@@ -19,6 +19,7 @@ from frontend.charts.recordings import RIDE_CHARTS
 from frontend.charts.training import TRAINING_CHARTS
 from pulseline.teams.scoping import TeamModel, all_teams
 from tests.support import files
+from tests.support.days import check_in, day
 from tests.support.teams import Api, Person, run_jobs
 
 SECRET = "Private-Name"
@@ -26,6 +27,7 @@ WRITES = ("post", "put", "patch", "delete")
 PUBLIC = re.compile(r"/(accounts/|join/|healthz|api/v1/(schema|docs)/)")
 TEAM_BUSINESS = re.compile(r"(/api/v1)?/(members|invitations|tokens|team/(?!switch))")
 CALCULATORS = re.compile(r".*/(forecast|gas-exchange|calculator)/")
+FORMS = "new|edit|delete|retry|invite|decide|exclude|zones|use|separate|acknowledge|snooze|reopen|review|rate"
 CHARTS = {
     "athletes/charts": ATHLETE_CHARTS,
     "athletes/trends": TRAINING_CHARTS,
@@ -99,6 +101,11 @@ def world(owner, api):
     run_jobs()
     plan = api.create(f"{under}/pacing-plans/", name=SECRET, ride_id=ids["rides"], weight_kg=70)
     ids["pacing-plans"] = plan["id"]
+    ids["planned-rides"] = api.create(f"{under}/planned-rides/", date=day(-1), plan_id=plan["id"], note=SECRET)["id"]
+    ids["races"] = api.create(f"{under}/races/", date=day(3), name=SECRET)["id"]
+    ids["check-ins"] = check_in(api, athlete, ill=True)
+    ids["comments"] = api.create(f"{under}/comments/", text=SECRET, ride_id=ids["rides"])["id"]
+    run_jobs()
     ids["sources"] = api.read(f"rides/{ids['rides']}/")["sources"][0]["id"]
     ids["suggestions"] = api.results(f"{under}/suggestions/")[0]["id"]
     return World(owner, ids)
@@ -157,9 +164,7 @@ def test_an_analyst_reads_their_athletes_and_changes_nothing(world):
     for client in (analyst.browser, analyst.api):
         for method, path, is_private, reply in world.walk(client):
             if not is_private or not path.startswith("/api/"):
-                is_form = re.search(
-                    "/(new|edit|delete|retry|invite|decide|exclude|zones|use|separate)/$", path
-                ) and not path.startswith("/admin/")
+                is_form = re.search(f"/({FORMS})/$", path) and not path.startswith("/admin/")
                 assert not is_form or reply.status_code in (403, 404, 405), (method, path)
             elif TEAM_BUSINESS.match(path):
                 assert reply.status_code in (403, 404), (method, path)
@@ -169,4 +174,5 @@ def test_an_analyst_reads_their_athletes_and_changes_nothing(world):
                 assert reply.status_code in ((400, 405, 415) if CALCULATORS.fullmatch(path) else (403,)), (method, path)
     assert leaks(analyst.browser.get(f"/athletes/{world.ids['athletes']}/"))
     analyst.api.call("post", "athletes/", {"name": "New"}, status=403)
-    assert analyst.browser.post(f"/athletes/{world.ids['athletes']}/uploads/").status_code == 403
+    for page in ("uploads", "today", "comments"):
+        assert analyst.browser.post(f"/athletes/{world.ids['athletes']}/{page}/").status_code == 403

@@ -22,10 +22,10 @@ from tests.support import files
 def test_a_sparse_ride_still_has_its_pages(owner, api, athlete, content):
     (ride,) = api.upload(athlete, content, start_time="2025-01-01T09:00Z", queues=["default", "gpu"])["ride_ids"]
     assert api.read(f"athletes/{athlete}/")["pending_jobs"] == 0
-    paths = ["/", f"/athletes/{athlete}/", f"/rides/{ride}/"]
+    paths = ["/", f"/athletes/{athlete}/", f"/rides/{ride}/", f"/rides/{ride}/chart/", f"/rides/{ride}/interval/"]
     paths += [f"/rides/{ride}/charts/{name}/" for name in RIDE_CHARTS]
     paths += [f"/athletes/{athlete}/charts/{name}/" for name in ATHLETE_CHARTS]
-    paths += [f"/athletes/{athlete}/{name}/" for name in ("training", "profile", "uploads")]
+    paths += [f"/athletes/{athlete}/{name}/" for name in ("training", "profile", "uploads", "today", "calendar")]
     paths += [f"/athletes/{athlete}/trends/{name}/?span={span}" for name in TRAINING_CHARTS for span in (42, "all")]
     assert {owner.browser.get(path).status_code for path in paths} == {200}
 
@@ -66,7 +66,7 @@ def test_a_bad_lab_file_is_explained_on_the_form(owner, athlete):
 
 
 def test_an_athlete_lands_on_their_own_page(owner, athlete):
-    assert owner.add_member("athlete", [athlete]).browser.get("/").url == f"/athletes/{athlete}/"
+    assert owner.add_member("athlete", [athlete]).browser.get("/").url == f"/athletes/{athlete}/today/"
 
 
 @pytest.mark.parametrize("duration", ["1:30", "90", "1h30", "90 min"])

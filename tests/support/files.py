@@ -19,10 +19,10 @@ FIRST_START = datetime(2025, 3, 3, 9, tzinfo=UTC)
 WORKOUTS = ("endurance", "intervals", "tempo")
 
 
-def ride(day=0, minutes=80, offset_bpm=0, hour=0, temperature_c=None, body=BODY):
+def ride(day=0, minutes=80, offset_bpm=0, hour=0, temperature_c=None, body=BODY, has_route=False):
     start = FIRST_START + timedelta(days=day, hours=hour)
     rng = np.random.default_rng(abs(day))
-    return ride_csv(body, start, WORKOUTS[day % 3], minutes * 60, offset_bpm, rng, temperature_c)
+    return ride_csv(body, start, WORKOUTS[day % 3], minutes * 60, offset_bpm, rng, temperature_c, has_route)
 
 
 def days_ago(count):

@@ -18,3 +18,11 @@ document.addEventListener("htmx:confirm", (event) => {
 });
 
 document.querySelector(".sections [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+
+// A double click sends once.
+let sentAt = -Infinity;
+document.addEventListener("submit", (event) => {
+  if (event.defaultPrevented || event.target.method !== "post") return;
+  if (event.timeStamp - sentAt < 2000) event.preventDefault();
+  sentAt = event.timeStamp;
+});

@@ -15,7 +15,8 @@ from athletes.models.validators import validate_day
 from coaching.models import CheckIn, PlannedRide, Race
 from coaching.planning.comparison import Comparison
 from coaching.planning.days import days_of
-from coaching.planning.projection import projection_of
+from coaching.planning.outlook import projection_of
+from coaching.roster.entries import entry_of
 from forecasting.methods.pacing import Interval
 from forecasting.models import PacingPlan
 from forecasting.pacing.api import IntervalSerializer, ZwoDownload
@@ -138,12 +139,12 @@ class Projection(ComputedList, AthleteView):
 
     @extend_schema(parameters=[ProjectionQuestion], responses=ProjectedDaySerializer(many=True))
     def get(self, request: Request, pk: int) -> Response:
-        """From today on, if the planned loads are ridden."""
-        days = projection_of(self.athlete, **self.valid_query(ProjectionQuestion))
+        """From today on, if the planned loads are ridden. Empty while rides are missing."""
+        days = projection_of(entry_of(self.actor, self.athlete), **self.valid_query(ProjectionQuestion))
         return self.whole_list([day._asdict() for day in days])
 
 
-class StepSerializer(serializers.Serializer):
+class ComparedStepSerializer(serializers.Serializer):
     time_s = serializers.IntegerField(allow_null=True, help_text="When in the ride it began; null if it was left out")
     planned_s = serializers.IntegerField()
     done_s = serializers.IntegerField()
@@ -165,7 +166,7 @@ class ComparisonSerializer(serializers.Serializer):
     done_weighted_w = Figure()
     planned_hr_bpm = Figure()
     done_hr_bpm = Figure()
-    steps = StepSerializer(many=True)
+    steps = ComparedStepSerializer(many=True)
 
 
 class PlanOfRide(serializers.Serializer):

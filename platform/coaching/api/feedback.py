@@ -12,7 +12,6 @@ from athletes.api.base import OwnRow, RowListCreate, RowReadDelete, RowView
 from athletes.models import Ride
 from coaching import feedback
 from coaching.models import Comment, Review
-from pulseline.teams.access import require
 
 
 class CommentSerializer(serializers.ModelSerializer):
@@ -63,10 +62,6 @@ class ReviewSerializer(serializers.Serializer):
 
 class RideReview(RowView):
     model, serializer_class = Ride, ReviewSerializer
-
-    def authorise(self) -> None:
-        super().authorise()
-        require(self.request.method == "GET" or self.actor.coaches)
 
     def get(self, request: Request, pk: int) -> Response:
         reviewed_at = Review.objects.filter(ride=self.row).values_list("created_at", flat=True).first()

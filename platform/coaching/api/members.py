@@ -45,7 +45,7 @@ class NoticeList(mixins.ListModelMixin, OwnView):
 
 
 class ReadingSerializer(serializers.Serializer):
-    last_id = serializers.IntegerField(help_text="This notice and all before it")
+    ids = serializers.ListField(child=serializers.IntegerField(min_value=1, max_value=2**62), max_length=1000)
 
 
 class NoticesRead(OwnView):

@@ -6,12 +6,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from athletes.api.base import AthleteView, ComputedList, QuickReading
-from coaching.planning.race_board import race_board
+from coaching.planning.outlook import race_board
 from coaching.roster.acknowledging import acknowledge, reopen
 from coaching.roster.entries import entry_of, matching, roster
 from coaching.roster.week import Sync
 from pulseline.api.formats import JsonRenderer
-from pulseline.teams.access import require
 
 UNLESS_MISSING = "Null while rides are missing"
 
@@ -48,7 +47,7 @@ class EntrySerializer(QuickReading):
     daily_loads = serializers.ListField(
         source="week.daily_loads",
         child=serializers.FloatField(allow_null=True),
-        help_text="Null for a day that may be rest or missing data",
+        help_text="Null where a ride has no load, or may not have arrived",
     )
     week_s = serializers.IntegerField(source="week.timer_s", allow_null=True, help_text=UNLESS_MISSING)
     week_load = figure("week.load", UNLESS_MISSING)
@@ -97,10 +96,6 @@ class AcknowledgementSerializer(serializers.Serializer):
 class Acknowledging(AthleteView):
     serializer_class = EntrySerializer
 
-    def authorise(self) -> None:
-        super().authorise()
-        require(self.request.method == "GET" or self.actor.coaches)
-
     @extend_schema(request=AcknowledgementSerializer)
     def post(self, request: Request, pk: int) -> Response:
         """These reasons ask for no attention for a week, or until the snooze ends."""
@@ -120,9 +115,9 @@ class StartSerializer(QuickReading):
     athlete_id = serializers.IntegerField(source="race.athlete_id")
     days_left = serializers.IntegerField()
     planned_days = serializers.IntegerField(help_text="How many of those rest on a plan, and not on the usual load")
-    projected_form = figure("form", UNLESS_MISSING)
-    projected_fitness = figure("fitness", UNLESS_MISSING)
-    plan_id = serializers.IntegerField(source="race_plan.plan_id", allow_null=True, help_text="The one on race day")
+    projected_form = figure("projected.form", UNLESS_MISSING)
+    projected_fitness = figure("projected.fitness", UNLESS_MISSING)
+    plan_id = serializers.IntegerField(allow_null=True, help_text="The one on race day")
     reasons = FlagSerializer(source="entry.flags", many=True)
 
 

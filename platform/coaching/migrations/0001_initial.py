@@ -388,8 +388,11 @@ class Migration(migrations.Migration):
             name="Acknowledgement",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("keys", models.JSONField(default=list, editable=False)),
-                ("until", models.DateField(editable=False, help_text="The last day on which these reasons stay quiet")),
+                (
+                    "keys",
+                    models.JSONField(default=dict, editable=False, help_text="The last day on which each stays quiet"),
+                ),
+                ("until", models.DateField(editable=False, help_text="The last day on which any of this holds")),
                 ("snoozed_until", models.DateField(blank=True, null=True)),
                 ("note", models.CharField(blank=True, max_length=200)),
                 (

@@ -108,7 +108,8 @@ class PlannedRide(AthleteRow):
         if self.plan and self.plan.athlete_id != self.athlete_id:
             raise ValidationError("That plan is another athlete’s.")
         stored_plan_id = PlannedRide.objects.filter(pk=self.pk).values_list("plan_id", flat=True).first()
-        if self.plan_id != stored_plan_id and self.date:
+        is_rest = self.plan is None and self.manual_load == 0
+        if (self.plan_id != stored_plan_id or is_rest) and self.date:
             vars(self).update(self.copy_of_plan())
         if not self.plan and not self.duration_s and self.manual_load is None:
             raise ValidationError("Choose a plan, or give a load: 0 is a rest day.")
@@ -125,5 +126,9 @@ class PlannedRide(AthleteRow):
             "section_ends_m": ends_m,
             "duration_s": schedule.duration_s,
             "weighted_power_w": weighted_w,
-            "plan_load": weighted_w and ftp_w and round(power_load(schedule.duration_s, weighted_w / ftp_w), 1),
+            "plan_load": load_at(ftp_w, schedule.duration_s, weighted_w),
         }
+
+
+def load_at(ftp_w: float | None, duration_s: int | None, weighted_w: float | None) -> float | None:
+    return round(power_load(duration_s, weighted_w / ftp_w), 1) if ftp_w and duration_s and weighted_w else None

@@ -1,5 +1,6 @@
 """What coaches and athletes say to each other, and what the coaches have seen."""
 
+from datetime import date
 from typing import Any
 
 from django.core.validators import MaxLengthValidator
@@ -47,8 +48,8 @@ class Review(AthleteRow):
 class Acknowledgement(AthleteRow):
     """Which of an athlete's reasons for attention their coaches know of. The athlete does not see it."""
 
-    keys = models.JSONField(default=list, editable=False)
-    until = models.DateField(editable=False, help_text="The last day on which these reasons stay quiet")
+    keys = models.JSONField(default=dict, editable=False, help_text="The last day on which each stays quiet")
+    until = models.DateField(editable=False, help_text="The last day on which any of this holds")
     snoozed_until = models.DateField(null=True, blank=True)
     note = models.CharField(max_length=200, blank=True)
 
@@ -57,6 +58,9 @@ class Acknowledgement(AthleteRow):
 
     def __str__(self) -> str:
         return f"Acknowledged until {self.until}"
+
+    def keys_on(self, day: date) -> dict[str, str]:
+        return {key: last for key, last in self.keys.items() if last >= day.isoformat()}
 
 
 @receiver(ride_merged)

@@ -1,6 +1,6 @@
 """A member's own notices and preferences."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from django.db.models import Q, QuerySet
 
@@ -18,8 +18,8 @@ def notices_of(actor: Actor) -> QuerySet[Notice]:
     return own.select_related("athlete", "comment__author")
 
 
-def mark_read(actor: Actor, last_id: int) -> None:
-    Notice.objects.filter(membership=actor.membership, pk__lte=last_id, is_read=False).update(is_read=True)
+def mark_read(actor: Actor, ids: Collection[int]) -> None:
+    Notice.objects.filter(membership=actor.membership, pk__in=ids).update(is_read=True)
 
 
 @team_transaction()

@@ -12,6 +12,7 @@ from django.utils import timezone
 from athletes.access import visible_athletes
 from athletes.models import Assignment, Athlete
 from coaching.models import Comment, Delivery, Notice, Preferences
+from coaching.roster.acknowledging import forget_recoveries
 from coaching.roster.entries import judge, roster
 from coaching.roster.facts import gather
 from coaching.roster.flags import Need
@@ -37,6 +38,7 @@ def tell_of_comment(comment: Comment) -> None:
 def raise_alerts(lease: Lease) -> None:
     """Each member hears of a reason once, by their own rules."""
     for facts in gather(Athlete.objects.filter(pk=lease.job.athlete_id)):
+        forget_recoveries(lease, facts)
         for member in _watchers(facts.athlete.pk).exclude(role=Role.ATHLETE):
             preferences = Preferences.of(member)
             entry = judge(facts, preferences)

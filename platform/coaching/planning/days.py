@@ -11,6 +11,7 @@ from athletes.profiles import History
 from athletes.ride_metrics import load_of
 from athletes.trends import Period
 from coaching.models import CheckIn, PlannedRide, Race
+from coaching.models.calendar import load_at
 from pulseline.jobs.running import Lease
 from pulseline.teams.locking import team_transaction
 
@@ -87,32 +88,39 @@ def set_loads(athlete: Athlete, loads: Mapping[date, float | None]) -> None:
 
 
 def follow_plans(lease: Lease) -> None:
-    """Rides that are still to come follow changes to their plan and to the threshold."""
+    """Rides that are still to come follow changes to their plan, and every load follows the threshold of its day."""
     athlete = Athlete.objects.get(pk=lease.job.athlete_id)
-    today = athlete.local_date()
-    ahead = PlannedRide.objects.filter(athlete=athlete, date__gte=today).exclude(plan=None)
-    if not ahead.exists():
+    rows = PlannedRide.objects.filter(athlete=athlete, duration_s__isnull=False)
+    if not rows.exists():
         return
+    today, history, changes = athlete.local_date(), History.of(athlete), []
     done = [one.planned.pk for one in days_of(athlete, today, today)[0].rides if one.planned]
-    for planned in ahead.exclude(pk__in=done).select_related("plan", "athlete"):
-        copy = planned.copy_of_plan()
-        if any(getattr(planned, name) != value for name, value in copy.items()):
-            with lease.commit():
-                ahead.filter(pk=planned.pk, plan_id=planned.plan_id).update(**copy)
+    for planned in rows.select_related("athlete"):
+        values = planned.copy_of_plan() if planned.plan_id and planned.date >= today and planned.pk not in done else {}
+        values = values or {
+            "plan_load": load_at(history.on(planned.date).ftp_w, planned.duration_s, planned.weighted_power_w)
+        }
+        if any(getattr(planned, name) != value for name, value in values.items()):
+            changes.append((planned, values))
+    if changes:
+        with lease.commit():
+            for planned, values in changes:
+                rows.filter(pk=planned.pk, plan_id=planned.plan_id).update(**values)
 
 
 def _match(planned: Sequence[PlannedRide], rides: Sequence[Done]) -> None:
     """The most alike first, and those with a plan before those with only a load."""
-    pairs = [(one, done) for one in planned for done in rides if _could_be(one, done.ride)]
+    pairs = [(one, done) for one in planned for done in rides if _could_be(one, done)]
     for one, done in sorted(pairs, key=lambda pair: (not pair[0].duration_s, _unlikeness(*pair))):
         if done.planned is None and all(other.planned is not one for other in rides):
             done.planned = one
 
 
-def _could_be(planned: PlannedRide, ride: Ride) -> bool:
-    if planned.duration_s:
-        return ride.sport == ModelledSport.CYCLING and ride.timer_s >= LEAST_SHARE * planned.duration_s
-    return not planned.is_rest
+def _could_be(planned: PlannedRide, done: Done) -> bool:
+    if planned.is_rest or (done.load is not None and done.load < LEAST_SHARE * (planned.load or 0)):
+        return False
+    is_long_enough = done.ride.timer_s >= LEAST_SHARE * (planned.duration_s or 0)
+    return is_long_enough and (not planned.duration_s or done.ride.sport == ModelledSport.CYCLING)
 
 
 def _unlikeness(planned: PlannedRide, done: Done) -> float:

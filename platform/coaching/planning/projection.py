@@ -1,22 +1,21 @@
 """Fitness and form on days to come, from the planned loads."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date, timedelta
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 from django.db.models import Sum
 from django.db.models.functions import Coalesce
 
-from athletes.models import Athlete, Standing
-from coaching.models import PlannedRide, Race
+from athletes.models import Standing
+from coaching.models import PlannedRide
 
 USUAL_DAYS = 28
-# With fewer planned days than this, a week's plan is not complete.
+# With rides planned on fewer days than this, a week's plan is not full.
 MIN_PLANNED_DAYS = 3
-# Without a race or a planned ride later than this, a projection ends here.
-USUAL_REACH = timedelta(days=21)
 
 
 class ProjectedDay(NamedTuple):
@@ -44,25 +43,32 @@ def monday_of(day: date) -> date:
     return day - timedelta(days=day.weekday())
 
 
-def project(standing: Standing | None, today: date, until: date, planned: Mapping[date, float]) -> list[ProjectedDay]:
-    """From today on. Empty days are rest in a week whose plan is complete, and otherwise as in the last four weeks."""
-    if standing is None or standing.since > today or until < today:
+def planned_days(planned: Mapping[date, float], days: Sequence[date]) -> dict[date, float]:
+    """The loads of those days that the plan covers. Once it has begun, an empty day of a full week is rest."""
+    rides_a_week, first = (
+        Counter(monday_of(day) for day, load in planned.items() if load),
+        min(planned, default=date.max),
+    )
+    covered = (
+        day for day in days if day in planned or (day > first and rides_a_week[monday_of(day)] >= MIN_PLANNED_DAYS)
+    )
+    return {day: planned.get(day, 0.0) for day in covered}
+
+
+def project(
+    standing: Standing, today: date, until: date, planned: Mapping[date, float], race_days: Collection[date]
+) -> list[ProjectedDay]:
+    """From today on. Without a plan, a day is the mean of the last four weeks, and a race their hardest day."""
+    done, days = (
+        standing.loads_until(today),
+        [today + timedelta(days=ahead) for ahead in range((until - today).days + 1)],
+    )
+    if not days:
         return []
-    done = standing.loads_until(today)
-    usual = float(done[-1 - USUAL_DAYS : -1].mean()) if len(done) > 1 else 0.0
-    planned_weeks = Counter(map(monday_of, planned))
-    days = [today + timedelta(days=ahead) for ahead in range((until - today).days + 1)]
-    is_planned = [day in planned or planned_weeks[monday_of(day)] >= MIN_PLANNED_DAYS for day in days]
-    loads = [planned.get(day, 0.0) if known else usual for day, known in zip(days, is_planned, strict=True)]
+    recent = done[-1 - USUAL_DAYS : -1].tolist() or [0.0]
+    plan, usual = planned_days(planned, [day for day in days if day in planned or day not in race_days]), fmean(recent)
+    loads = [plan.get(day, max(recent) if day in race_days else usual) for day in days]
     loads[0] = max(float(done[-1]), planned.get(today, 0.0)) if done[-1] else loads[0]
     curves = standing.curves(np.append(done[:-1], loads))
     load, *figures = np.round([loads, *(curve[-len(days) :] for curve in curves[:3])], 1).tolist()
-    return list(map(ProjectedDay, days, load, is_planned, *figures))
-
-
-def projection_of(athlete: Athlete, until: date | None = None) -> list[ProjectedDay]:
-    """By default up to the last race or planned ride."""
-    today, standing = athlete.local_date(), Standing.objects.filter(athlete=athlete).first()
-    planned = planned_loads([athlete.pk], monday_of(today), date.max)[athlete.pk]
-    race_days = Race.objects.filter(athlete=athlete, date__gt=today).values_list("date", flat=True)
-    return project(standing, today, until or max([today + USUAL_REACH, *planned, *race_days]), planned)
+    return list(map(ProjectedDay, days, load, map(plan.__contains__, days), *figures))

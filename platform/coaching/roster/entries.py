@@ -66,17 +66,21 @@ class Entry:
 
 
 def roster(actor: Actor, athletes: QuerySet[Athlete] | None = None) -> list[Entry]:
-    """Most urgent first. An athlete sees theirs by the default rules, and nothing of what the coaches noted."""
-    gathered = gather(visible_athletes(actor) if athletes is None else athletes)
-    if actor.role == Role.ATHLETE:
-        return [judge(replace(facts, acknowledgement=None, comments=[]), Preferences()) for facts in gathered]
-    limits = Preferences.of(actor.membership)
-    entries = [judge(facts, limits) for facts in gathered]
+    """Most urgent first."""
+    entries = _entries(actor, visible_athletes(actor) if athletes is None else athletes)
     return sorted(entries, key=lambda entry: (not entry.needs_attention, entry.need, entry.athlete.name.casefold()))
 
 
-def entry_of(actor: Actor, athlete: Athlete) -> Entry:
-    return roster(actor, Athlete.objects.filter(pk=athlete.pk))[0]
+def entry_of(actor: Actor | None, athlete: Athlete) -> Entry:
+    return _entries(actor, Athlete.objects.filter(pk=athlete.pk))[0]
+
+
+def _entries(actor: Actor | None, athletes: QuerySet[Athlete]) -> list[Entry]:
+    """For an athlete, or for nobody in particular: by the default rules, and without what is meant for the coaches."""
+    if actor is None or actor.role == Role.ATHLETE:
+        return [judge(replace(facts, acknowledgement=None, comments=[]), Preferences()) for facts in gather(athletes)]
+    limits = Preferences.of(actor.membership)
+    return [judge(facts, limits) for facts in gather(athletes)]
 
 
 def matching(actor: Actor, search: str = "", group: str = "") -> QuerySet[Athlete]:
@@ -92,10 +96,10 @@ def judge(facts: Facts, limits: Preferences) -> Entry:
     week = week_of(facts, limits.silent_after_days)
     flags = flags_of(facts, week, limits)
     if known := facts.acknowledgement:
-        is_snoozed = _snoozed_until(facts) is not None
+        is_snoozed, keys = _snoozed_until(facts) is not None, known.keys_on(facts.today)
         flags = [
             flag._replace(is_acknowledged=True)
-            if flag.need.asks_attention and (flag.key in known.keys or (is_snoozed and not flag.need.is_reported))
+            if flag.need.asks_attention and (flag.key in keys or (is_snoozed and not flag.need.is_reported))
             else flag
             for flag in flags
         ]

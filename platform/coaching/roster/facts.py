@@ -112,13 +112,13 @@ def gather(athletes: QuerySet[Athlete]) -> Sequence[Facts]:
         well = rows(CheckIn, date__range=between(USUAL_MORNINGS + MORNINGS, MORNINGS + 1), ill=False).order_by()
         for pk, mean, count in well.values_list("athlete_id").annotate(Avg(name), Count(name)):
             found[pk].usual |= {name: mean} if count >= MIN_USUAL_MORNINGS else {}
-    for pk, loads in planned_loads(list(found), *between(RECENT_DAYS)).items():
+    for pk, loads in planned_loads(list(found), *between(RECENT_DAYS, -8)).items():
         found[pk].planned = loads
     for standing in rows(Standing):
         found[standing.athlete_id].standing = standing
     for comment in rows(Comment, is_waiting=True).order_by("pk"):
         found[comment.athlete_id].comments.append(comment)
-    for suggestion in rows(Suggestion, decision=None):
+    for suggestion in rows(Suggestion, decision=None, current_value__isnull=False):
         found[suggestion.athlete_id].suggestions.append(suggestion)
     for acknowledgement in rows(Acknowledgement):
         if acknowledgement.until >= (facts := found[acknowledgement.athlete_id]).today:

@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterator
 from datetime import date
 from itertools import takewhile
+from operator import attrgetter
 from statistics import fmean
-from textwrap import shorten
+
+from django.utils.text import Truncator
 
 from athletes.metrics.bests import effort_length
 from athletes.models import Ride
@@ -61,18 +63,14 @@ def _without_news(facts: Facts, flags: list[Flag]) -> Flag:
 
 def _reports(facts: Facts, week: Week, limits: Preferences) -> Iterator[Flag]:
     if facts.comments:
-        *earlier, last = facts.comments
-        quoted = shorten(last.text, QUOTED_CHARACTERS, placeholder=" …")
-        yield Flag(Need.COMMENT, f"“{quoted}”{f' And {len(earlier)} more.' * bool(earlier)}", last.pk, last.ride_id)
+        *others, last = facts.comments
+        quoted = Truncator(" ".join(last.text.split())).chars(QUOTED_CHARACTERS)
+        yield Flag(Need.COMMENT, f"“{quoted}”{f' And {len(others)} more.' * bool(others)}", last.pk, last.ride_id)
     for need in (Need.ILL, Need.INJURED):
-        spell = list(takewhile(lambda morning, state=need.slug: getattr(morning, state), reversed(facts.mornings)))  # type: ignore[misc]
+        spell = list(takewhile(attrgetter(need.slug), reversed(facts.mornings)))
         if spell and facts.is_recent(spell[0].date):
-            others = (
-                f", and on the {len(spell) - 1} before"
-                if len(spell) > 2
-                else ", and on the one before" * (len(spell) > 1)
-            )
-            yield Flag(need, f"Said so in the check-in of {_day(spell[0].date)}{others}.")
+            earlier = f", and in the {len(spell) - 1} before it".replace(" 1 ", " one ") * (len(spell) > 1)
+            yield Flag(need, f"Said so in the check-in of {_day(spell[0].date)}{earlier}.")
 
 
 def _failures(facts: Facts, week: Week, limits: Preferences) -> Iterator[Flag]:
@@ -133,11 +131,15 @@ def _ramp(facts: Facts, week: Week, limits: Preferences) -> Iterator[Flag]:
 
 
 def _load(facts: Facts, week: Week, limits: Preferences) -> Iterator[Flag]:
-    if week.target_pct is not None and not limits.lowest_load_pct <= week.target_pct <= limits.highest_load_pct:
-        need, target = (Need.OFF_PLAN, "planned") if week.target_is_planned else (Need.LOAD, "usual")
-        yield Flag(
-            need, f"Seven days’ load was {week.load:.0f}, {week.target_pct}% of the {target} {week.target_load:.0f}."
-        )
+    if week.against_plan:
+        days, done, target = week.against_plan
+        need, words = Need.OFF_PLAN, (f"On {days} planned days, the load", "planned")
+    elif week.load is not None and week.target_load and None not in week.daily_loads and not week.target_is_planned:
+        done, target, need, words = week.load, week.target_load, Need.LOAD, ("Seven days’ load", "usual")
+    else:
+        return
+    if not limits.lowest_load_pct <= (share_pct := round(100 * done / target)) <= limits.highest_load_pct:
+        yield Flag(need, f"{words[0]} was {done:.0f}, {share_pct}% of the {words[1]} {target:.0f}.")
 
 
 def _best(facts: Facts, week: Week, limits: Preferences) -> Iterator[Flag]:

@@ -1,12 +1,14 @@
 """An athlete's last seven days, and whether an empty day is rest or missing data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from itertools import groupby
+from typing import NamedTuple
 
 from django.db.models import TextChoices
 
-from coaching.planning.projection import MIN_PLANNED_DAYS, USUAL_DAYS
-from coaching.roster.facts import RECENT_DAYS, Facts
+from coaching.planning.projection import MIN_PLANNED_DAYS, USUAL_DAYS, planned_days
+from coaching.roster.facts import LASTS_DAYS, RECENT_DAYS, Facts
 
 
 class Sync(TextChoices):
@@ -17,50 +19,60 @@ class Sync(TextChoices):
     NEVER = "never", "none yet"
 
 
+class AgainstPlan(NamedTuple):
+    """Of the days that have both a plan and a known load."""
+
+    days: int
+    done: float
+    planned: float
+
+
 @dataclass(frozen=True)
 class Week:
     """It ends today after a ride, and otherwise yesterday. What missing data would falsify is None."""
 
     sync: Sync
     until: date
-    # None for a day since the last ride that nobody has called a rest day
+    # None where a ride has no load, or may not have arrived
     daily_loads: list[float | None]
     timer_s: int | None = None
     load: float | None = None
     target_load: float | None = None
     target_is_planned: bool = False
+    against_plan: AgainstPlan | None = None
     fitness: float | None = None
     form: float | None = None
     ramp: float | None = None
     is_settling: bool = False
 
-    @property
-    def target_pct(self) -> int | None:
-        return round(100 * self.load / self.target_load) if self.target_load and self.load is not None else None
-
 
 def week_of(facts: Facts, silent_after_days: int) -> Week:
-    today, standing, unknown = facts.today, facts.standing, _unknown_days(facts)
-    sync, until = _sync(facts, len(unknown), silent_after_days), today - timedelta(days=facts.last_ride != today)
-    days = [until - timedelta(days=ago) for ago in range(6, -1, -1)]
+    today, standing, ridden = facts.today, facts.standing, {ride.date for ride in facts.rides}
+    *earlier_gaps, since_last_ride = _unexplained_gaps(facts, ridden)
+    is_missing, until = len(since_last_ride) > silent_after_days, today - timedelta(days=today not in ridden)
+    week = Week(_sync(facts, is_missing, silent_after_days), until, [None] * 7)
     if standing is None or standing.since > today:
-        return Week(sync, until, [None] * len(days))
-    loads = standing.loads_until(today)
-    past = loads[: len(loads) - (until < today)].tolist()
-    done, before = [*[0.0] * 7, *past][-7:], past[-7 - USUAL_DAYS : -7]
-    daily_loads = [None if day in unknown else load for day, load in zip(days, done, strict=True)]
-    if len(unknown) > silent_after_days and sync != Sync.RESTING:
-        return Week(sync, until, daily_loads)
-    planned, curves = [facts.planned[day] for day in days if day in facts.planned], standing.curves(loads)
-    is_planned, usual = len(planned) >= MIN_PLANNED_DAYS, 7 * sum(before) / USUAL_DAYS
-    return Week(
-        sync,
-        until,
-        daily_loads,
-        timer_s=sum(ride.timer_s for ride in facts.rides if days[0] <= ride.date <= until),
-        load=round(sum(done), 1),
-        target_load=round(sum(planned), 1) if is_planned else round(usual, 1) if len(before) == USUAL_DAYS else None,
-        target_is_planned=is_planned,
+        return week
+    unknown = set(since_last_ride).union(*(gap for gap in earlier_gaps if len(gap) > silent_after_days))
+    days, past = [until - timedelta(days=ago) for ago in range(6, -1, -1)], standing.loads_until(until).tolist()
+    done, before = dict(zip(days, [*[0.0] * 7, *past][-7:], strict=True)), past[-7 - USUAL_DAYS : -7]
+    known = {day: load for day, load in done.items() if day not in unknown and (load or day not in ridden)}
+    week = replace(week, daily_loads=list(map(known.get, days)))
+    if is_missing:
+        return week
+    plan, curves = planned_days(facts.planned, days), standing.curves(standing.loads_until(today))
+    compared = plan.keys() & known.keys()
+    against_plan = AgainstPlan(
+        len(compared), sum(map(known.__getitem__, compared)), sum(map(plan.__getitem__, compared))
+    )
+    usual = round(7 * sum(before) / USUAL_DAYS, 1) if len(before) == USUAL_DAYS else None
+    return replace(
+        week,
+        timer_s=sum(ride.timer_s for ride in facts.rides if ride.date in done),
+        load=round(sum(known.values()), 1) if known else None,
+        target_load=round(sum(plan.values()), 1) if len(plan) == len(days) else usual,
+        target_is_planned=len(plan) == len(days),
+        against_plan=against_plan if len(compared) >= MIN_PLANNED_DAYS and against_plan.planned else None,
         fitness=round(float(curves.fitness[-1]), 1),
         form=round(float(curves.form[-1]), 1),
         ramp=round(float(curves.ramp[-1]), 1),
@@ -68,19 +80,25 @@ def week_of(facts: Facts, silent_after_days: int) -> Week:
     )
 
 
-def _unknown_days(facts: Facts) -> set[date]:
-    empty_days = min((facts.today - facts.last_ride).days, RECENT_DAYS) if facts.last_ride else RECENT_DAYS
+def _unexplained_gaps(facts: Facts, ridden: set[date]) -> list[list[date]]:
+    """Between the rides, the days that nobody has called rest. The last gap is the one since the last ride."""
     rest = {day for day, load in facts.planned.items() if not load}
-    rest |= {morning.date for morning in facts.mornings if morning.resting or morning.ill or morning.injured}
-    return {facts.today - timedelta(days=ago) for ago in range(empty_days)} - rest
+    mornings, laid_up_until = {morning.date: morning for morning in facts.mornings}, date.min
+    days = [facts.today - timedelta(days=ago) for ago in range(RECENT_DAYS - 1, -1, -1)]
+    for day in days:
+        if morning := mornings.get(day):
+            laid_up_until = day + timedelta(days=LASTS_DAYS) if morning.ill or morning.injured else date.min
+        if day <= laid_up_until or (morning and morning.resting):
+            rest.add(day)
+    runs = groupby(days, ridden.__contains__)
+    return [[] if has_rides else [day for day in run if day not in rest] for has_rides, run in runs]
 
 
-def _sync(facts: Facts, unknown_days: int, silent_after_days: int) -> Sync:
+def _sync(facts: Facts, is_missing: bool, silent_after_days: int) -> Sync:
     if facts.is_recent(facts.failed_upload_on):
         return Sync.FAILED
     if facts.last_ride is None:
         return Sync.NEVER
     if facts.is_recent(facts.last_ride, silent_after_days):
         return Sync.CURRENT
-    is_laid_up = any((last.ill or last.injured) and facts.is_recent(last.date) for last in facts.mornings[-1:])
-    return Sync.RESTING if is_laid_up or unknown_days <= silent_after_days else Sync.MISSING
+    return Sync.MISSING if is_missing else Sync.RESTING

@@ -1,0 +1,71 @@
+"""Projections for one athlete, and for everyone who races soon."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from django.utils import timezone
+
+from athletes.access import visible_athletes
+from athletes.models import Athlete
+from coaching.models import PlannedRide, Race
+from coaching.planning.projection import ProjectedDay, planned_loads, project
+from coaching.roster.entries import Entry, roster
+from coaching.roster.facts import RECENT_DAYS
+from pulseline.teams.access import Actor
+
+AHEAD_DAYS = 21
+
+
+class Start(NamedTuple):
+    race: Race
+    entry: Entry
+    days_left: int
+    projected: ProjectedDay | None
+    # How many of the days left rest on a plan
+    planned_days: int
+    plan_id: int | None
+
+
+def projection_of(entry: Entry, until: date | None = None) -> list[ProjectedDay]:
+    """By default three weeks, or up to the last race or planned ride."""
+    pk, today = entry.athlete.pk, entry.facts.today
+    planned = planned_loads([pk], today - timedelta(days=RECENT_DAYS), date.max)[pk]
+    race_days = set(Race.objects.filter(athlete_id=pk, date__gte=today).values_list("date", flat=True))
+    return _project(entry, until or max([today + timedelta(days=AHEAD_DAYS), *planned, *race_days]), planned, race_days)
+
+
+def race_board(actor: Actor) -> list[Start]:
+    now = timezone.now().date()
+    # A day either way for time zones
+    soon = (now - timedelta(days=1), now + timedelta(days=AHEAD_DAYS + 1))
+    races = list(Race.objects.filter(athlete__in=visible_athletes(actor), date__range=soon))
+    race_days: dict[int, set[date]] = defaultdict(set)
+    for race in races:
+        race_days[race.athlete_id].add(race.date)
+    racers = list(race_days)
+    entries = {entry.athlete.pk: entry for entry in roster(actor, Athlete.objects.filter(pk__in=racers))}
+    planned = planned_loads(racers, now - timedelta(days=RECENT_DAYS), soon[1] + timedelta(days=6))
+    with_plans = PlannedRide.objects.filter(athlete_id__in=racers, date__range=soon, plan__isnull=False)
+    longest_last = with_plans.order_by("duration_s").values_list("athlete_id", "date", "plan_id")
+    plan_ids, starts = {(pk, day): plan_id for pk, day, plan_id in longest_last}, []
+    for race in races:
+        entry = entries.get(pk := race.athlete_id)
+        if entry and 0 <= (days_left := (race.date - entry.facts.today).days) <= AHEAD_DAYS:
+            days = _project(entry, race.date, planned[pk], race_days[pk])
+            covered = sum(day.is_planned for day in days[:-1])
+            starts.append(
+                Start(race, entry, days_left, days[-1] if days else None, covered, plan_ids.get((pk, race.date)))
+            )
+    return starts
+
+
+def _project(entry: Entry, until: date, planned: Mapping[date, float], race_days: set[date]) -> list[ProjectedDay]:
+    """Nothing while rides are missing: the form would be that of a rest."""
+    standing = entry.facts.standing
+    return (
+        project(standing, entry.facts.today, until, planned, race_days)
+        if standing and entry.week.form is not None
+        else []
+    )
