@@ -8,7 +8,7 @@ from django.utils import timezone
 from athletes.models import AthleteRow, ModelledSport, Ride
 from pulseline import files
 from pulseline.jobs.running import Lease
-from pulseline.teams.scoping import TeamModel
+from pulseline.teams.scoping import OwnedRow
 
 TURN_RIDES = 300
 VO2_BIN_ML_MIN = 25
@@ -125,11 +125,11 @@ class LiveRide(AthleteRow):
         return f"Live ride of athlete {self.athlete_id}"
 
 
-class RideResult(TeamModel):
+class RideResult(OwnedRow):
     ride_id: int
     ride_revision = models.PositiveIntegerField(editable=False)
 
-    class Meta(TeamModel.Meta):
+    class Meta(OwnedRow.Meta):
         abstract = True
 
     @classmethod

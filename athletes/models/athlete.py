@@ -9,7 +9,7 @@ from django.utils import timezone
 from athletes.models.validators import between, validate_birth_year, validate_day, validate_time_zone
 from pulseline import files
 from pulseline.teams.models import Membership
-from pulseline.teams.scoping import TeamModel
+from pulseline.teams.scoping import OwnedRow, TeamModel
 
 
 class ModelledSport(models.TextChoices):
@@ -65,10 +65,10 @@ class Athlete(TeamModel):
         return timezone.localdate(moment, self.zone)
 
 
-class AthleteRow(TeamModel):
+class AthleteRow(OwnedRow):
     athlete = models.ForeignKey(Athlete, models.CASCADE, related_name="+")
 
-    class Meta(TeamModel.Meta):
+    class Meta(OwnedRow.Meta):
         abstract = True
 
 

@@ -15,7 +15,7 @@ from athletes.recordings.cleaning import MAX_RECORDED_S
 from athletes.recordings.columnar import StoredSamples, load_samples
 from athletes.recordings.samples import RIDE_CHANNELS, Samples
 from pulseline import files
-from pulseline.teams.scoping import TeamModel
+from pulseline.teams.scoping import OwnedRow
 
 # Of the bytes in `RideCurves`
 CURVES_VERSION = 1
@@ -164,7 +164,7 @@ class Source(Recorded):
         return self.samples_file.name == self.ride.samples_name
 
 
-class RideCurves(TeamModel):
+class RideCurves(OwnedRow):
     """What the figures across rides need of one ride, whatever the thresholds."""
 
     ride = models.OneToOneField(Ride, models.CASCADE, primary_key=True, related_name="curves")
@@ -176,7 +176,7 @@ class RideCurves(TeamModel):
     hr_distribution = models.BinaryField()
     power_distribution = models.BinaryField()
 
-    class Meta(TeamModel.Meta):
+    class Meta(OwnedRow.Meta):
         verbose_name_plural = "ride curves"
 
     def __str__(self) -> str:

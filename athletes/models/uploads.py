@@ -6,7 +6,7 @@ from athletes.models.athlete import AthleteRow
 from athletes.models.validators import sport_name, validate_start
 from pulseline import files
 from pulseline.jobs.models import Job, Status
-from pulseline.teams.scoping import TeamModel
+from pulseline.teams.scoping import OwnedRow
 
 if TYPE_CHECKING:
     from athletes.models.rides import Ride
@@ -65,7 +65,7 @@ class Upload(AthleteRow):
         return {outcome: self.counts.get(outcome, 0) for outcome in Outcome}
 
 
-class FileResult(TeamModel):
+class FileResult(OwnedRow):
     """What became of one file of an upload."""
 
     VALUES = ("name", "outcome", "message", "ride_ids")
@@ -76,7 +76,7 @@ class FileResult(TeamModel):
     message = models.TextField(blank=True)
     ride_ids = models.JSONField(default=list)
 
-    class Meta(TeamModel.Meta):
+    class Meta(OwnedRow.Meta):
         ordering = ["pk"]
 
     def __str__(self) -> str:

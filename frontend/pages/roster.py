@@ -11,9 +11,10 @@ from django.views.decorators.http import require_POST
 
 from athletes.access import get_athlete, visible_athletes
 from athletes.uploads import printable
-from coaching.planning.outlook import race_board
+from coaching.planning.outlook import race_board, upcoming_races
 from coaching.roster import acknowledging
 from coaching.roster.entries import entry_of, matching, roster
+from frontend.charts.miniatures import sparklines
 from frontend.coaching_forms import SnoozeForm
 from frontend.pages.base import PageRequest, form_page, page, posted
 from pulseline.teams.access import require
@@ -30,7 +31,8 @@ def roster_page(request: PageRequest) -> HttpResponse:
     entries = roster(actor, matching(actor, search, group))
     groups = set(visible_athletes(actor).values_list("group", flat=True))
     context = {
-        "entries": Paginator(entries, ROWS_PER_PAGE).get_page(request.GET.get("page")),
+        "entries": (shown := Paginator(entries, ROWS_PER_PAGE).get_page(request.GET.get("page"))),
+        "rows": zip(shown, sparklines([entry.athlete.pk for entry in shown]), strict=True),
         "attention": sum(entry.needs_attention for entry in entries),
         "busy": sum(bool(entry.facts.working_on) for entry in entries),
         "unreviewed": (unreviewed := [pk for entry in entries for pk in entry.unreviewed_ids]),
@@ -81,8 +83,8 @@ def snooze(request: PageRequest, pk: int) -> HttpResponse:
 
 @page
 def races_page(request: PageRequest) -> HttpResponse:
-    starts = Paginator(race_board(request.actor), ROWS_PER_PAGE).get_page(request.GET.get("page"))
-    return render(request, "pages/races.html", {"starts": starts})
+    shown = Paginator(upcoming_races(request.actor), ROWS_PER_PAGE).get_page(request.GET.get("page"))
+    return render(request, "pages/races.html", {"page": shown, "starts": race_board(request.actor, list(shown))})
 
 
 def _back(request: PageRequest) -> str:

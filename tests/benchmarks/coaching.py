@@ -79,7 +79,9 @@ def add_copies(owner, first, count):
         run_jobs()
         with connection.cursor() as cursor:
             for model in COPIED:
-                columns = [field.column for field in model._meta.fields if field.name not in ("id", "athlete")]
+                columns = [
+                    field.column for field in model._meta.fields if field.name not in ("id", "athlete", "upload")
+                ]
                 listed, table = ", ".join(map(connection.ops.quote_name, columns)), model._meta.db_table
                 copy = (
                     f"INSERT INTO {table} (athlete_id, {listed}) SELECT %s, {listed} FROM {table} WHERE athlete_id = %s"

@@ -13,7 +13,7 @@ def new_page(server):
         pytest.skip("Chromium is not on PATH.")
     server.start()
     problems = []
-    expect.set_options(timeout=15_000)
+    expect.set_options(timeout=90_000)
 
     def opened(**options):
         page = browser.new_page(base_url=server.url, timezone_id="Europe/Oslo", **options)

@@ -39,7 +39,7 @@ def test_a_dropped_folder_leads_to_a_new_threshold_and_the_ride_of_a_best(server
     rest(page)
     expect(page.locator(".js-plotly-plot")).to_have_count(3)
     check(page)
-    page.locator("[data-figure*=power-curve] .lines .js-line").click(force=True)
+    page.locator("[data-figure*=power-curve] .lines .js-line").first.click(force=True)
     expect(page.get_by_role("heading", name=MARKUP)).to_be_visible()
 
 

@@ -43,4 +43,4 @@ def check(page):
         page.emulate_media(color_scheme=scheme)
         violations = Axe().run(page, options=options | {"resultTypes": ["violations"]}).response["violations"]
         serious = {one["id"]: one["nodes"][0]["html"] for one in violations if one["impact"] in ("serious", "critical")}
-        assert serious == {}, (page.url, scheme)
+        assert not serious, f"{page.url}, {scheme}: {serious}"

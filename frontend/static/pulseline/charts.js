@@ -1,4 +1,6 @@
 const axis = { gridcolor: "#8a94a32e", zerolinecolor: "#8a94a3", zeroline: false, automargin: true };
+// This runs before Plotly, which takes most of a second to start, so that the first figure is fetched meanwhile.
+const started = new Promise((resolve) => document.addEventListener("DOMContentLoaded", resolve));
 
 function theme() {
   const style = getComputedStyle(document.body);
@@ -23,6 +25,7 @@ function theme() {
 async function plot(element) {
   const address = element.dataset.figure;
   const { data, layout } = await (await fetch(address)).json();
+  await started;
   if (address !== element.dataset.figure) return;
   element.removeAttribute("aria-busy");
   const kept = { template: theme(), uirevision: "zoom survives a refresh" };

@@ -12,6 +12,7 @@ from athletes.api.base import OwnRow, RowListCreate, RowReadDelete, RowView
 from athletes.models import Ride
 from coaching import feedback
 from coaching.models import Comment, Review
+from pulseline.api.export import JSON_OR_CSV
 
 
 class CommentSerializer(serializers.ModelSerializer):
@@ -38,7 +39,7 @@ class CommentList(RowListCreate):
 class RideComments(mixins.ListModelMixin, RowView):
     """Newest first."""
 
-    model, serializer_class = Ride, CommentSerializer
+    model, serializer_class, renderer_classes = Ride, CommentSerializer, JSON_OR_CSV
 
     def filter_queryset(self, queryset: QuerySet[Any, Any]) -> QuerySet[Any]:
         return feedback.comments().filter(ride=self.row)

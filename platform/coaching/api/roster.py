@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from athletes.api.base import AthleteView, ComputedList, QuickReading
-from coaching.planning.outlook import race_board
+from coaching.planning.outlook import race_board, upcoming_races
 from coaching.roster.acknowledging import acknowledge, reopen
 from coaching.roster.entries import entry_of, matching, roster
 from coaching.roster.week import Sync
@@ -127,4 +127,6 @@ class RaceBoard(Board):
     @extend_schema(responses=StartSerializer(many=True))
     def get(self, request: Request) -> Response:
         """The races of the next three weeks, soonest first."""
-        return self.whole_list(list(StartSerializer(race_board(self.actor), many=True).data))
+        return self.whole_list(
+            list(StartSerializer(race_board(self.actor, upcoming_races(self.actor)), many=True).data)
+        )

@@ -7,7 +7,7 @@ from athletes.models import Athlete
 from athletes.models.validators import between
 from coaching.models.feedback import Comment
 from pulseline.teams.models import Membership
-from pulseline.teams.scoping import TeamModel
+from pulseline.teams.scoping import OwnedRow, TeamModel
 
 
 class Rule(models.TextChoices):
@@ -68,7 +68,7 @@ class Preferences(TeamModel):
             raise ValidationError({"rules_off": f"Name any of {', '.join(Rule.values)}."})
 
 
-class Notice(TeamModel):
+class Notice(OwnedRow):
     class Kind(models.TextChoices):
         """Each is the name of its preference."""
 
@@ -90,7 +90,7 @@ class Notice(TeamModel):
         null=True, db_index=True, help_text="Empty once it is sent, or if it is not to be"
     )
 
-    class Meta(TeamModel.Meta):
+    class Meta(OwnedRow.Meta):
         ordering = ["-pk"]
         indexes = [models.Index(fields=["membership", "is_read"])]
 

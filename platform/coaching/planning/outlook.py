@@ -1,7 +1,7 @@
 """Projections for one athlete, and for everyone who races soon."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -36,29 +36,38 @@ def projection_of(entry: Entry, until: date | None = None) -> list[ProjectedDay]
     return _project(entry, until or max([today + timedelta(days=AHEAD_DAYS), *planned, *race_days]), planned, race_days)
 
 
-def race_board(actor: Actor) -> list[Start]:
-    now = timezone.now().date()
-    # A day either way for time zones
-    soon = (now - timedelta(days=1), now + timedelta(days=AHEAD_DAYS + 1))
-    races = list(Race.objects.filter(athlete__in=visible_athletes(actor), date__range=soon))
-    race_days: dict[int, set[date]] = defaultdict(set)
-    for race in races:
-        race_days[race.athlete_id].add(race.date)
-    racers = list(race_days)
+def upcoming_races(actor: Actor) -> list[Race]:
+    races = Race.objects.filter(athlete__in=visible_athletes(actor), date__range=_soon()).select_related("athlete")
+    return [race for race in races if 0 <= (race.date - race.athlete.local_date()).days <= AHEAD_DAYS]
+
+
+def race_board(actor: Actor, races: Sequence[Race]) -> list[Start]:
+    racers, (first, last) = list({race.athlete_id for race in races}), _soon()
     entries = {entry.athlete.pk: entry for entry in roster(actor, Athlete.objects.filter(pk__in=racers))}
-    planned = planned_loads(racers, now - timedelta(days=RECENT_DAYS), soon[1] + timedelta(days=6))
-    with_plans = PlannedRide.objects.filter(athlete_id__in=racers, date__range=soon, plan__isnull=False)
-    longest_last = with_plans.order_by("duration_s").values_list("athlete_id", "date", "plan_id")
-    plan_ids, starts = {(pk, day): plan_id for pk, day, plan_id in longest_last}, []
+    planned = planned_loads(racers, first - timedelta(days=RECENT_DAYS), last + timedelta(days=6))
+    within, race_days = {"athlete_id__in": racers, "date__range": (first, last)}, defaultdict(set)
+    for pk, day in Race.objects.filter(**within).values_list("athlete_id", "date"):
+        race_days[pk].add(day)
+    longest_last = PlannedRide.objects.filter(**within, plan__isnull=False).order_by("duration_s")
+    plan_ids = {(pk, day): plan_id for pk, day, plan_id in longest_last.values_list("athlete_id", "date", "plan_id")}
+    starts = []
     for race in races:
-        entry = entries.get(pk := race.athlete_id)
-        if entry and 0 <= (days_left := (race.date - entry.facts.today).days) <= AHEAD_DAYS:
-            days = _project(entry, race.date, planned[pk], race_days[pk])
+        if entry := entries.get(pk := race.athlete_id):
+            days, days_left = (
+                _project(entry, race.date, planned[pk], race_days[pk]),
+                (race.date - entry.facts.today).days,
+            )
             covered = sum(day.is_planned for day in days[:-1])
             starts.append(
                 Start(race, entry, days_left, days[-1] if days else None, covered, plan_ids.get((pk, race.date)))
             )
     return starts
+
+
+def _soon() -> tuple[date, date]:
+    """With a day either way for time zones."""
+    today = timezone.now().date()
+    return today - timedelta(days=1), today + timedelta(days=AHEAD_DAYS + 1)
 
 
 def _project(entry: Entry, until: date, planned: Mapping[date, float], race_days: set[date]) -> list[ProjectedDay]:

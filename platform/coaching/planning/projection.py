@@ -7,7 +7,6 @@ from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import Sum
 from django.db.models.functions import Coalesce
 
 from athletes.models import Standing
@@ -31,11 +30,9 @@ class ProjectedDay(NamedTuple):
 def planned_loads(athlete_ids: Collection[int], since: date, until: date) -> dict[int, dict[date, float]]:
     rides = PlannedRide.objects.filter(athlete_id__in=athlete_ids, date__range=(since, until)).order_by()
     loads: dict[int, dict[date, float]] = defaultdict(dict)
-    for pk, day, load in rides.values_list("athlete_id", "date").annotate(
-        sum=Sum(Coalesce("manual_load", "plan_load"))
-    ):
+    for pk, day, load in rides.values_list("athlete_id", "date", Coalesce("manual_load", "plan_load")):
         if load is not None:
-            loads[pk][day] = load
+            loads[pk][day] = loads[pk].get(day, 0) + load
     return loads
 
 

@@ -15,21 +15,12 @@ from physiology.models import DriftDay
 from pulseline.jobs.models import Status
 from pulseline.jobs.queue import outstanding_jobs
 
-DRIFT_DAYS, RECENT_DAYS = 28, 14
+RECENT_DAYS = 14
 # Anything older than this says nothing about today.
 LASTS_DAYS = 7
 # Check-ins of the last three days are set against those of the four weeks before.
 MORNINGS, USUAL_MORNINGS, MIN_USUAL_MORNINGS = 3, 28, 5
-
-
-class DayDrift(NamedTuple):
-    pk: int
-    date: date
-    sport: str
-    drift_bpm: float
-    low_bpm: float
-    high_bpm: float
-    alert: str | None
+USUAL_VALUES = ("resting_hr_bpm", "hrv_ms")
 
 
 class RecentRide(NamedTuple):
@@ -63,7 +54,6 @@ class Facts:
     rides: list[RecentRide] = field(default_factory=list)
     standing: Standing | None = None
     planned: dict[date, float] = field(default_factory=dict)
-    days: list[DayDrift] = field(default_factory=list)
     # The latest of each sport
     verdicts: list[DriftDay] = field(default_factory=list)
     mornings: list[Morning] = field(default_factory=list)
@@ -100,18 +90,22 @@ def gather(athletes: QuerySet[Athlete]) -> Sequence[Facts]:
         "athlete_id", "start_time", *RecentRide._fields[1:-1], "review"
     ):
         found[pk].rides.append(RecentRide(start.astimezone(found[pk].athlete.zone).date(), *values))
-    drift_days = rows(DriftDay, date__range=between(DRIFT_DAYS - 1)).order_by("date")
-    for pk, *values in drift_days.values_list("athlete_id", *DayDrift._fields):
-        found[pk].days.append(DayDrift(*values))
-    for verdict in DriftDay.objects.filter(pk__in=[pk for facts in found.values() for pk in _latest_ids(facts)]):
+    days = (
+        rows(DriftDay, date__range=between(LASTS_DAYS + 1))
+        .order_by("date")
+        .values_list("athlete_id", "sport", "date", "pk")
+    )
+    latest = {(pk, sport): day_id for pk, sport, day, day_id in days if found[pk].is_recent(day)}
+    for verdict in DriftDay.objects.filter(pk__in=latest.values()).order_by("date"):
         found[verdict.athlete_id].verdicts.append(verdict)
     mornings = rows(CheckIn, date__range=between(RECENT_DAYS)).order_by("date")
     for pk, *values in mornings.values_list("athlete_id", *Morning._fields):
         found[pk].mornings.append(Morning(*values))
-    for name in ("resting_hr_bpm", "hrv_ms"):
-        well = rows(CheckIn, date__range=between(USUAL_MORNINGS + MORNINGS, MORNINGS + 1), ill=False).order_by()
-        for pk, mean, count in well.values_list("athlete_id").annotate(Avg(name), Count(name)):
-            found[pk].usual |= {name: mean} if count >= MIN_USUAL_MORNINGS else {}
+    well = rows(CheckIn, date__range=between(USUAL_MORNINGS + MORNINGS, MORNINGS + 1), ill=False).order_by()
+    summaries = (reduce(name) for name in USUAL_VALUES for reduce in (Avg, Count))
+    for pk, *values in well.values_list("athlete_id").annotate(*summaries):
+        means = zip(USUAL_VALUES, values[::2], values[1::2], strict=True)
+        found[pk].usual = {name: mean for name, mean, count in means if count >= MIN_USUAL_MORNINGS}
     for pk, loads in planned_loads(list(found), *between(RECENT_DAYS, -8)).items():
         found[pk].planned = loads
     for standing in rows(Standing):
@@ -153,7 +147,3 @@ def _facts(athlete: Any, now: datetime) -> Facts:
         failed_upload_on=athlete.local_date(athlete.uploaded_at) if athlete.upload_status == Status.FAILED else None,
         ftp_given_on=athlete.ftp_given_on,
     )
-
-
-def _latest_ids(facts: Facts) -> Iterable[int]:
-    return {day.sport: day.pk for day in facts.days if facts.is_recent(day.date)}.values()

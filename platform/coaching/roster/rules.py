@@ -52,7 +52,7 @@ def by_drift(day: DriftDay) -> Flag:
 
 
 def _without_news(facts: Facts, flags: list[Flag]) -> Flag:
-    if facts.working_on & {IMPORT_JOB, "drift"} and not facts.days:
+    if facts.working_on & {IMPORT_JOB, "drift"} and not facts.verdicts:
         return Flag(Need.WAITING, "Results are on their way.")
     if facts.last_ride is None:
         return Flag(Need.WAITING, "No rides yet.")

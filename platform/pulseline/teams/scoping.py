@@ -91,3 +91,12 @@ class TeamModel(models.Model):
                 target = getattr(self, field.name)
                 if target is not None and target.team_id != self.team_id:
                     raise ScopeError(f"This {self._meta.verbose_name}'s {field.name} belongs to another team.")
+
+
+class OwnedRow(TeamModel):
+    """A row that is found through what owns it. Given an index on the team, SQLite would read all the team's rows."""
+
+    team = models.ForeignKey("teams.Team", models.CASCADE, related_name="+", db_index=False)
+
+    class Meta(TeamModel.Meta):
+        abstract = True
