@@ -11,9 +11,8 @@ from athletes.metrics.load import power_load
 from athletes.metrics.summary import weighted_power_w
 from athletes.models import ModelledSport
 from athletes.profiles import current_profile
-from athletes.recordings.samples import Floats, Integers
+from athletes.recordings.samples import Floats
 from athletes.ride_metrics import balance_j
-from forecasting.methods.pacing import Schedule
 from forecasting.methods.zones import Target
 from forecasting.models import PacingPlan
 from forecasting.zones import heart_zones
@@ -27,12 +26,6 @@ from physiology.oxygen.road import planned_fuel
 FINEST_STEP_S, MAX_ROWS = 5, 4000
 NOTABLY_UNFAMILIAR_SHARE = 0.1
 NOTABLE_WALK_M = 100
-
-
-def spaced_seconds(schedule: Schedule) -> Integers:
-    """Those at which heart rate is worked out."""
-    last_s = schedule.duration_s - 1
-    return np.append(np.arange(0, last_s, max(ceil(last_s / MAX_ROWS), FINEST_STEP_S)), last_s)
 
 
 class Expectation:
@@ -51,9 +44,10 @@ class Estimate(Expectation):
     def __init__(self, plan: PacingPlan) -> None:
         super().__init__(plan)
         self.plan, self.course, self.schedule = plan, plan.course, plan.schedule()
-        self.zones, self.seconds = heart_zones(self.profile), spaced_seconds(self.schedule)
+        self.zones, last_s = heart_zones(self.profile), self.schedule.duration_s - 1
+        self.seconds = np.append(np.arange(0, last_s, max(ceil(last_s / MAX_ROWS), FINEST_STEP_S)), last_s)
         w_prime_j = balance_j(self.schedule.samples, self.profile)
-        self.balance_j = np.full(self.schedule.duration_s, np.nan) if w_prime_j is None else w_prime_j
+        self.balance_j = np.full(last_s + 1, np.nan) if w_prime_j is None else w_prime_j
 
     @cached_property
     def expected(self) -> Expected:

@@ -35,7 +35,7 @@ def race_marks(athlete: Athlete, since: date, until: date) -> list[dict[str, Any
 
 def illness_marks(athlete: Athlete, since: date, until: date) -> list[dict[str, Any]]:
     marks = []
-    for state, colour in (("ill", ALERT), ("injured", SECOND)):
+    for state, name, colour in (("ill", "Illness", ALERT), ("injured", "Injury", SECOND)):
         spells: list[list[date]] = []
         days = CheckIn.objects.filter(athlete=athlete, date__range=(since, until), **{state: True}).reverse()
         for day in days.values_list("date", flat=True):
@@ -44,7 +44,7 @@ def illness_marks(athlete: Athlete, since: date, until: date) -> list[dict[str, 
             else:
                 spells.append([day, day])
         area = {"type": "rect", "layer": "below", "yref": "paper", "y0": 0, "y1": 1, "line": {"width": 0}}
-        label = {"text": state.capitalize(), "textposition": "top center", "font": {"size": 11}}
+        label = {"text": name, "textposition": "top center", "font": {"size": 11}}
         for first, last in ((datetime.combine(day, time.min) for day in spell) for spell in spells):
             marks.append(
                 area | {"x0": first - HALF_A_DAY, "x1": last + HALF_A_DAY, "fillcolor": f"{colour}30", "label": label}

@@ -48,7 +48,7 @@ def linked_figure(analysis: Analysis, comparison: Comparison | None, shown: slic
     drawn = stacked(
         traces, timeline.title, "bpm", lower, [POWER_SHARE if unit == "W" else OTHER_SHARE for _, unit in lower]
     )
-    for unit, values in zip(("W", "bpm"), comparison.along_the_ride() if comparison else (), strict=False):
+    for unit, values in zip(("W", "bpm"), comparison.along_the_ride if comparison else (), strict=False):
         if unit in axes and np.isfinite(values).any():
             style: dict[str, Any] = {
                 "dash": "dash",

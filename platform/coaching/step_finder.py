@@ -14,8 +14,8 @@ from athletes.recordings.samples import Floats, Integers
 
 # Costs of a second, as shares of the plan's mean power. The last is for riding before and after the workout.
 LONGER, SHORTER, OUTSIDE = 0.05, 0.4, 0.2
-# Among equal efforts, the one left out is taken to be the last: cutting it costs this much less than the first.
-LATE_DISCOUNT = 0.05
+# Among equal efforts, the one left out is taken to be the last: cutting it costs this share less than the first.
+LATE_DISCOUNT = 0.5
 MAX_CELLS = 1_000_000
 
 

@@ -166,6 +166,6 @@ def test_the_fitness_chart_marks_races_and_spells_of_illness(owner, api, athlete
         check_in(api, athlete, ahead, ill=True)
     api.create(f"athletes/{athlete}/races/", date=day(10), name="<b>Cup", priority="A")
     chart = owner.browser.get(f"/athletes/{athlete}/trends/fitness/")
-    assert [shape["label"]["text"] for shape in chart.json()["layout"]["shapes"]] == ["Race A", "Ill", "Ill"]
+    assert [shape["label"]["text"] for shape in chart.json()["layout"]["shapes"]] == ["Race A", "Illness", "Illness"]
     assert next(trace["x"][-1] for trace in chart.json()["data"] if trace["name"] == "Projected") == day(10)
     assert "Cup" not in chart.text

@@ -1,5 +1,6 @@
 import re
 from datetime import timedelta
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pytest
@@ -165,6 +166,26 @@ def test_an_injury_explains_only_the_days_after_it_was_reported(api):
         add_rides(api, athlete, {-9: 50})
         check_in(api, athlete, reported, injured=True)
     assert [entry(api, athlete)["sync"] for athlete in (late, prompt)] == ["missing", "resting"]
+
+
+def test_a_weekly_check_in_keeps_a_long_injury_known(api, athlete):
+    add_rides(api, athlete, {-40: 50})
+    for ahead in (-21, -14, -7, 0):
+        check_in(api, athlete, ahead, injured=True)
+    assert (entry(api, athlete)["sync"], list(reasons(api, athlete))) == ("resting", ["injured"])
+
+
+@pytest.mark.parametrize("zone", ["Pacific/Kiritimati", "Pacific/Pago_Pago"])
+def test_the_week_is_made_of_the_athletes_own_days(api, zone):
+    athlete, today = api.add_athlete(time_zone=zone), timezone.localdate(timezone=ZoneInfo(zone))
+    for ago, time, load in ((7, "23:30", 10), (6, "00:10", 20), (3, "23:30", 30), (0, "00:10", 40)):
+        start = f"{today - timedelta(days=ago)}T{time}"
+        api.create(f"athletes/{athlete}/rides/", start_time=start, timer_s=600, manual_load=load)
+    api.create(f"athletes/{athlete}/races/", date=today, name="Today")
+    run_jobs(["default"])
+    row = entry(api, athlete)
+    assert (row["daily_loads"], row["week_s"], row["next_race"]) == ([20, 0, 0, 30, 0, 0, 40], 1800, "Today")
+    assert [start["days_left"] for start in api.results("race-board/")] == [0]
 
 
 def test_a_second_illness_breaks_through_the_snooze_of_the_first(api, athlete, travel):

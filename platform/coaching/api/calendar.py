@@ -165,7 +165,7 @@ class ComparisonSerializer(serializers.Serializer):
     planned_weighted_w = Figure()
     done_weighted_w = Figure()
     planned_hr_bpm = Figure()
-    done_hr_bpm = Figure()
+    done_hr_bpm = Figure("Over the steps, or without any over the ride")
     steps = ComparedStepSerializer(many=True)
 
 

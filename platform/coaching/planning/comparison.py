@@ -10,13 +10,12 @@ from athletes.metrics.summary import reduced
 from athletes.models import Ride
 from athletes.profiles import ride_profile
 from athletes.recordings.cleaning import counted_steps_m
-from athletes.recordings.samples import Floats, Integers
+from athletes.recordings.samples import Floats, Integers, Samples
 from athletes.ride_metrics import load_of
 from coaching.models import PlannedRide
 from coaching.planning.days import planned_for
 from coaching.step_finder import find_steps
 from forecasting.methods.pacing import workout_schedule
-from forecasting.pacing.estimates import spaced_seconds
 from physiology.drift.analysis import Analysis
 
 # Two devices differ by less than this on one road.
@@ -24,7 +23,9 @@ DISTANCE_TOLERANCE = 0.1
 
 
 class Comparison:
-    """The planned heart rate is what the model of the days before the ride expects of the planned watts."""
+    """The planned heart rate is what the model of the days before the ride expects of the planned watts,
+    held for as long as each step really lasted.
+    """
 
     def __init__(self, ride: Ride, planned: PlannedRide, analysis: Analysis) -> None:
         self.ride, self.planned, self.analysis, self.samples = ride, planned, analysis, analysis.samples
@@ -37,15 +38,19 @@ class Comparison:
         return cls(ride, planned, analysis) if planned else None
 
     @cached_property
-    def planned_bpm(self) -> Floats:
-        """For each second of the plan."""
-        if not (self.schedule and (fit := self.analysis.fit)):
-            return np.full(self.planned.duration_s or 0, np.nan)
-        seconds = spaced_seconds(self.schedule)
-        bpm = np.minimum(
-            fit.expect(fit.model.terms(self.schedule.samples, seconds)).bpm, self.profile.max_hr_bpm or np.inf
-        )
-        return np.interp(np.arange(self.schedule.duration_s), seconds, bpm)
+    def along_the_ride(self) -> Floats:
+        """The planned power and heart rate at each sample; NaN before and after the steps."""
+        power_w, heart_bpm = streams = np.full((2, len(self.samples)), np.nan)
+        for done, _, watts in self.spans():
+            power_w[done] = watts
+        if (fit := self.analysis.fit) and len(rows := np.flatnonzero(np.isfinite(power_w))):
+            as_planned = Samples(
+                self.samples.time_s, {"power_w": np.where(np.isnan(power_w), self.samples["power_w"], power_w)}
+            )
+            heart_bpm[rows] = np.minimum(
+                fit.expect(fit.model.terms(as_planned, rows)).bpm, self.profile.max_hr_bpm or np.inf
+            )
+        return streams
 
     @cached_property
     def placing(self) -> tuple[str | None, Integers]:
@@ -64,6 +69,7 @@ class Comparison:
 
     def totals(self) -> dict[str, Any]:
         ride, planned, load = self.ride, self.planned, load_of(self.ride, self.ride.athlete, self.profile)
+        planned_w, planned_bpm = self.along_the_ride
         return {
             "planned_ride_id": planned.pk,
             "title": planned.title,
@@ -74,36 +80,29 @@ class Comparison:
             "done_load": load and round(load.value, 2),
             "planned_weighted_w": planned.weighted_power_w,
             "done_weighted_w": ride.weighted_power_w,
-            "planned_hr_bpm": reduced(self.planned_bpm, np.mean),
-            "done_hr_bpm": ride.mean_hr_bpm,
+            "planned_hr_bpm": reduced(planned_bpm, np.mean),
+            "done_hr_bpm": reduced(self.samples["heart_rate_bpm"][np.isfinite(planned_w)], np.mean) or ride.mean_hr_bpm,
         }
 
     def steps(self) -> list[dict[str, Any]]:
         return [
             {
                 "time_s": int(self.samples.time_s[done.start]) if done.stop > done.start else None,
-                "planned_s": planned.stop - planned.start,
+                "planned_s": planned_s,
                 "done_s": done.stop - done.start,
                 "planned_w": watts,
                 "done_w": reduced(self.samples["power_w"][done], np.mean),
-                "planned_hr_bpm": reduced(self.planned_bpm[planned], np.mean),
+                "planned_hr_bpm": reduced(self.along_the_ride[1, done], np.mean),
                 "done_hr_bpm": reduced(self.samples["heart_rate_bpm"][done], np.mean),
             }
-            for planned, done, watts in self.spans()
+            for done, planned_s, watts in self.spans()
         ]
 
-    def along_the_ride(self) -> Floats:
-        """The planned power and heart rate at each sample, each step stretched to the time that it took."""
-        power_w, heart_bpm = streams = np.full((2, len(self.samples)), np.nan)
-        for planned, done, watts in self.spans():
-            seconds = np.linspace(planned.start, planned.stop - 1, done.stop - done.start).round().astype(int)
-            power_w[done], heart_bpm[done] = watts, self.planned_bpm[seconds]
-        return streams
-
-    def spans(self) -> list[tuple[slice, slice, float]]:
-        """Of each step: its seconds in the plan, its samples in the ride, and its watts."""
+    def spans(self) -> list[tuple[slice, int, float]]:
+        """Of each step: its samples in the ride, and its planned seconds and watts."""
         if self.schedule is None or not self.placing[0]:
             return []
-        edges = (self.schedule.time_s.astype(int), self.placing[1])
-        planned, done = ([slice(*pair) for pair in pairwise(one.tolist())] for one in edges)
-        return list(zip(planned, done, self.schedule.power_w.tolist(), strict=True))
+        done = [slice(*pair) for pair in pairwise(self.placing[1].tolist())]
+        return list(
+            zip(done, np.diff(self.schedule.time_s).astype(int).tolist(), self.schedule.power_w.tolist(), strict=True)
+        )

@@ -98,7 +98,7 @@ def gather(athletes: QuerySet[Athlete]) -> Sequence[Facts]:
     latest = {(pk, sport): day_id for pk, sport, day, day_id in days if found[pk].is_recent(day)}
     for verdict in DriftDay.objects.filter(pk__in=latest.values()).order_by("date"):
         found[verdict.athlete_id].verdicts.append(verdict)
-    mornings = rows(CheckIn, date__range=between(RECENT_DAYS)).order_by("date")
+    mornings = rows(CheckIn, date__range=between(RECENT_DAYS + LASTS_DAYS)).order_by("date")
     for pk, *values in mornings.values_list("athlete_id", *Morning._fields):
         found[pk].mornings.append(Morning(*values))
     well = rows(CheckIn, date__range=between(USUAL_MORNINGS + MORNINGS, MORNINGS + 1), ill=False).order_by()

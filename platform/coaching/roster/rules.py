@@ -70,7 +70,7 @@ def _reports(facts: Facts, week: Week, limits: Preferences) -> Iterator[Flag]:
         spell = list(takewhile(attrgetter(need.slug), reversed(facts.mornings)))
         if spell and facts.is_recent(spell[0].date):
             earlier = f", and in the {len(spell) - 1} before it".replace(" 1 ", " one ") * (len(spell) > 1)
-            yield Flag(need, f"Said so in the check-in of {_day(spell[0].date)}{earlier}.")
+            yield Flag(need, f"Reported in the check-in of {_day(spell[0].date)}{earlier}.")
 
 
 def _failures(facts: Facts, week: Week, limits: Preferences) -> Iterator[Flag]:

@@ -84,13 +84,13 @@ def _unexplained_gaps(facts: Facts, ridden: set[date]) -> list[list[date]]:
     """Between the rides, the days that nobody has called rest. The last gap is the one since the last ride."""
     rest = {day for day, load in facts.planned.items() if not load}
     mornings, laid_up_until = {morning.date: morning for morning in facts.mornings}, date.min
-    days = [facts.today - timedelta(days=ago) for ago in range(RECENT_DAYS - 1, -1, -1)]
+    days = [facts.today - timedelta(days=ago) for ago in range(RECENT_DAYS + LASTS_DAYS, -1, -1)]
     for day in days:
         if morning := mornings.get(day):
             laid_up_until = day + timedelta(days=LASTS_DAYS) if morning.ill or morning.injured else date.min
         if day <= laid_up_until or (morning and morning.resting):
             rest.add(day)
-    runs = groupby(days, ridden.__contains__)
+    runs = groupby(days[-RECENT_DAYS:], ridden.__contains__)
     return [[] if has_rides else [day for day in run if day not in rest] for has_rides, run in runs]
 
 
