@@ -39,9 +39,9 @@ from physiology.models import DriftDay
 SHOWN_DAYS = 182
 CHECK_IN_SHARE = 0.17
 CHECK_IN_SERIES = {
-    "resting_hr_bpm": ("Resting heart rate", "rest", HEART, "square"),
-    "hrv_ms": ("HRV", "HRV", OXYGEN, "triangle-up"),
-    "sleep_h": ("Sleep", "sleep", POWER, "cross"),
+    "resting_hr_bpm": ("Resting heart rate", "rest", HEART),
+    "hrv_ms": ("HRV", "HRV", OXYGEN),
+    "sleep_h": ("Sleep", "sleep", POWER),
 }
 
 
@@ -80,9 +80,9 @@ def days_figure(athlete: Athlete, choice: Choice) -> Figure:
 def _check_in_panels(athlete: Athlete, since: date, until: date) -> list[tuple[Trace, str]]:
     mornings = CheckIn.objects.filter(athlete=athlete, date__range=(since, until)).reverse()
     rows, panels = list(mornings.values("date", *CHECK_IN_SERIES)), []
-    for name, (label, unit, colour, symbol) in CHECK_IN_SERIES.items():
+    for name, (label, unit, colour) in CHECK_IN_SERIES.items():
         if known := {row["date"]: row[name] for row in rows if row[name] is not None}:
-            panels.append((dots(label, list(known), list(known.values()), colour, symbol=symbol, size=5), unit))
+            panels.append((dots(label, list(known), list(known.values()), colour, size=5, showlegend=False), unit))
     return panels
 
 

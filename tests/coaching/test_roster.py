@@ -148,7 +148,10 @@ def test_load_asks_for_attention_against_a_plan_and_not_against_the_usual(api, a
     assert reasons(api, athlete) == {"off_plan": "On 3 planned days, the load was 25, 12% of the planned 200."}
 
 
-@pytest.mark.parametrize(("ridden", "planned"), [(range(-9, -3), range(-9, 3)), (range(-9, 0), range(-3, 9))])
+@pytest.mark.parametrize(
+    ("ridden", "planned"),
+    [(range(-9, -3), range(-9, 3)), (range(-9, 0), range(-3, 9)), (range(-9, 0), [-9, -2, *range(9)])],
+)
 def test_neither_rides_that_may_be_late_nor_days_before_a_plan_are_off_plan(api, athlete, ridden, planned):
     add_rides(api, athlete, dict.fromkeys(ridden, 60))
     plan_loads(api, athlete, dict.fromkeys(planned, 60))

@@ -106,7 +106,7 @@ def gather(athletes: QuerySet[Athlete]) -> Sequence[Facts]:
     for pk, *values in well.values_list("athlete_id").annotate(*summaries):
         means = zip(USUAL_VALUES, values[::2], values[1::2], strict=True)
         found[pk].usual = {name: mean for name, mean, count in means if count >= MIN_USUAL_MORNINGS}
-    for pk, loads in planned_loads(list(found), *between(RECENT_DAYS, -8)).items():
+    for pk, loads in planned_loads(list(found), *between(RECENT_DAYS)).items():
         found[pk].planned = loads
     for standing in rows(Standing):
         found[standing.athlete_id].standing = standing

@@ -60,7 +60,9 @@ def week_of(facts: Facts, silent_after_days: int) -> Week:
     week = replace(week, daily_loads=list(map(known.get, days)))
     if is_missing:
         return week
-    plan, curves = planned_days(facts.planned, days), standing.curves(standing.loads_until(today))
+    # Planning the rest of a week does not turn its past days into rest.
+    so_far = {day: load for day, load in facts.planned.items() if day <= until}
+    plan, curves = planned_days(so_far, days), standing.curves(standing.loads_until(today))
     compared = plan.keys() & known.keys()
     against_plan = AgainstPlan(
         len(compared), sum(map(known.__getitem__, compared)), sum(map(plan.__getitem__, compared))
