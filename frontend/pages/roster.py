@@ -20,7 +20,7 @@ from frontend.pages.base import PageRequest, form_page, page, posted
 from pulseline.teams.access import require
 from pulseline.teams.models import Role
 
-ROWS_PER_PAGE = 50
+ROWS_PER_PAGE = 40
 
 
 @page

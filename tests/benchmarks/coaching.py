@@ -97,8 +97,9 @@ def measure(owner, ids):
         with CaptureQueriesContext(connection) as queries:
             is_page = owner.browser.get(path).status_code == 200
         if is_page:
-            found[re.sub("/[0-9]+/", "/ID/", path)] = (len(queries), median_ms(partial(owner.browser.get, path)))
-    return found
+            found[path] = len(queries)
+    times_ms = {path: median_ms(partial(owner.browser.get, path)) for path in found}
+    return {re.sub("/[0-9]+/", "/ID/", path): (count, times_ms[path]) for path, count in found.items()}
 
 
 def interactive_s(browser, url, cookies):
@@ -116,7 +117,9 @@ def interactive_s(browser, url, cookies):
     return times_s
 
 
-def test_ten_and_a_hundred_athletes(owner, live_server):
+def test_ten_and_a_hundred_athletes(owner, live_server, monkeypatch):
+    # The test client would copy the context of every template that a page includes, which a server does not.
+    monkeypatch.setattr("django.test.client.store_rendered_templates", lambda *args, **kwargs: None)
     ids, sizes = first_athlete(owner), []
     for more in (9, 90):
         add_copies(owner, ids["athletes"], more)
