@@ -15,6 +15,11 @@ hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis_settings.load_profile("seeded")
 
 
+def pytest_itemcollected(item):
+    if {"db", "transactional_db", "server"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
+        item.add_marker("service")
+
+
 @pytest.fixture
 def media(settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path / "files"

@@ -14,6 +14,7 @@ from pulseline.teams.locking import team_transaction
 from pulseline.teams.scoping import all_teams, team_scope
 
 INPUTS = (SIMULATE_JOB, IMPORT_JOB, DIARY_JOB)
+BASICS = (*INPUTS, "training", "drift")
 RESULTS = {
     "training": JobKind("Computing training load", "athletes.training.update_training", after=INPUTS),
     "drift": JobKind("Computing drift", "physiology.drift.job.update_drift", after=INPUTS),
@@ -22,12 +23,8 @@ RESULTS = {
     "ride_oxygen": JobKind(
         "Estimating oxygen uptake", "physiology.oxygen.jobs.update_ride_oxygen", after=(*INPUTS, "oxygen_models")
     ),
-    "planned_rides": JobKind(
-        "Updating planned rides", "coaching.planning.days.follow_plans", after=(*INPUTS, "training")
-    ),
-    "alerts": JobKind(
-        "Looking for alerts", "coaching.notices.making.raise_alerts", after=(*INPUTS, "training", "drift")
-    ),
+    "planned_rides": JobKind("Updating planned rides", "coaching.planning.days.follow_plans", after=BASICS),
+    "alerts": JobKind("Looking for alerts", "coaching.notices.making.raise_alerts", after=BASICS),
 }
 KINDS[IMPORT_JOB] = JobKind("Importing rides", "athletes.importing.import_upload")
 KINDS[SIMULATE_JOB] = JobKind("Simulating rides", "coaching.demo.simulate_athlete")

@@ -161,7 +161,7 @@ def test_a_new_coach_gets_from_sign_in_to_all_four_results(server, page):
     check(page)
     calculator = page.url
     page.goto("/api/v1/docs/")
-    expect(page.get_by_text("gas-exchange").first).to_be_visible()
+    expect(page.get_by_text("acknowledgement").first).to_be_visible()
 
     # The live page never rests, so it comes last.
     page.goto(calculator)

@@ -69,8 +69,8 @@ def _reports(facts: Facts, week: Week, limits: Preferences) -> Iterator[Flag]:
     for need in (Need.ILL, Need.INJURED):
         spell = list(takewhile(attrgetter(need.slug), reversed(facts.mornings)))
         if spell and facts.is_recent(spell[0].date):
-            earlier = f", and in the {len(spell) - 1} before it".replace(" 1 ", " one ") * (len(spell) > 1)
-            yield Flag(need, f"Reported in the check-in of {_day(spell[0].date)}{earlier}.")
+            since = f", and in each since {_day(spell[-1].date)}" * (len(spell) > 1)
+            yield Flag(need, f"Reported in the check-in of {_day(spell[0].date)}{since}.")
 
 
 def _failures(facts: Facts, week: Week, limits: Preferences) -> Iterator[Flag]:

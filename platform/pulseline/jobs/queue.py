@@ -72,13 +72,16 @@ def dispatch_on_commit() -> None:
 def dispatch(team_id: int) -> None:
     """Send as many of a team's ready jobs as its window allows."""
     with team_scope(team_id):
-        unfinished = Job.objects.filter(status__in=UNFINISHED)
-        sent = dict(unfinished.filter(due_at__isnull=False).values_list("kind").annotate(Count("pk")))
+        unfinished = Job.objects.filter(status__in=UNFINISHED).values_list("kind")
+        counts = list(unfinished.annotate(sent=Count("due_at"), every=Count("pk")))
         for queue in {kind.queue for kind in KINDS.values()}:
-            names = [name for name, kind in KINDS.items() if kind.queue == queue]
-            room = max(TEAM_WINDOW - sum(sent.get(name, 0) for name in names), 0)
-            for job in Job.objects.filter(ready(names), status=Status.QUEUED, due_at=None).order_by("queued_at")[:room]:
-                _send(job, queue)
+            own = [row for row in counts if row[0] in KINDS and KINDS[row[0]].queue == queue]
+            room = TEAM_WINDOW - sum(sent for _, sent, _ in own)
+            if room > 0 and (waiting := [name for name, sent, every in own if sent < every]):
+                for job in Job.objects.filter(ready(waiting), status=Status.QUEUED, due_at=None).order_by("queued_at")[
+                    :room
+                ]:
+                    _send(job, queue)
 
 
 def ready(names: list[str]) -> Q:
