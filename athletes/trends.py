@@ -121,6 +121,10 @@ def critical_power(bests: list[Best]) -> CriticalPower:
     )
 
 
+def monday_of(day: date) -> date:
+    return day - timedelta(days=day.weekday())
+
+
 def weekly_zones(
     athlete: Athlete, period: Period, sport: str = ModelledSport.CYCLING, sensors: Sequence[str] = tuple(DISTRIBUTIONS)
 ) -> list[dict[str, Any]]:
@@ -130,7 +134,7 @@ def weekly_zones(
     rides = period.rides(athlete).filter(sport=sport).order_by("start_time")
     for start, *distributions in rides.values_list("start_time", *(DISTRIBUTIONS[sensor] for sensor in sensors)):
         day = athlete.local_date(start)
-        profile, week = history.on(day, sport), day - timedelta(days=day.weekday())
+        profile, week = history.on(day, sport), monday_of(day)
         for sensor, stored in zip(sensors, distributions, strict=True):
             zones = profile.power_zones if sensor == "power" else profile.hr_zones
             if seconds := zone_seconds(stored, zones.bounds):

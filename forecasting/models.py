@@ -94,9 +94,8 @@ class PacingPlan(AthleteRow):
         """A course's sections last as long as on the road, at the power left after coasting; also where each ends."""
         if self.distance_m is None:
             return self.intervals, []
-        schedule = self.schedule()
-        edges_s, ends_m = schedule.split_edges_s, [*(one["start_m"] for one in self.sections[1:]), self.distance_m]
-        means_w, lengths_s = np.diff(schedule.work_j(edges_s)) / np.diff(edges_s), np.diff(edges_s.round()).astype(int)
+        schedule, ends_m = self.schedule(), [*(one["start_m"] for one in self.sections[1:]), self.distance_m]
+        means_w, lengths_s = schedule.split_means_w, schedule.split_lengths_s
         kept = lengths_s > 0
         steps = map(pacing.steady_interval, lengths_s[kept].tolist(), means_w[kept].round(2).tolist())
         return list(steps), np.array(ends_m)[kept].tolist()

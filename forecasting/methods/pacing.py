@@ -8,7 +8,7 @@ from typing import TypedDict
 
 import numpy as np
 
-from athletes.recordings.samples import Floats, Samples
+from athletes.recordings.samples import Floats, Integers, Samples
 from forecasting.methods.courses import Course
 from physiology.methods.drift.fits import Fit
 from physiology.methods.drift.steady import SETTLED_S, NoAnswerError, power_for_w
@@ -50,6 +50,14 @@ class Schedule:
     @property
     def duration_s(self) -> int:
         return ceil(self.time_s[-1])
+
+    @property
+    def split_lengths_s(self) -> Integers:
+        return np.diff(self.split_edges_s.round()).astype(int)
+
+    @property
+    def split_means_w(self) -> Floats:
+        return np.diff(self.work_j(self.split_edges_s)) / np.diff(self.split_edges_s)
 
     def work_j(self, until_s: Floats) -> Floats:
         return np.interp(until_s, self.time_s, np.append(0, np.cumsum(self.power_w * np.diff(self.time_s))))

@@ -100,13 +100,13 @@ class Estimate(Expectation):
         work_j = np.diff(self.schedule.work_j(edges_s))
         columns = {
             "start_s": edges_s[:-1].round().astype(int),
-            "duration_s": np.diff(edges_s.round()).astype(int),
+            "duration_s": self.schedule.split_lengths_s,
             "start_m": edges_m[:-1],
             "distance_m": np.diff(edges_m),
             "gradient_pct": 100 * np.diff(altitude_m) / np.diff(edges_m),
             "speed_m_s": np.diff(edges_m) / np.diff(edges_s),
             "power_w": self.schedule.planned_w,
-            "mean_power_w": work_j / np.diff(edges_s),
+            "mean_power_w": self.schedule.split_means_w,
             "work_kj": work_j / 1000,
             "balance_j": self.balance_j[last_s],
             "heart_rate_bpm": heart_bpm,

@@ -11,10 +11,10 @@ from django.shortcuts import redirect, render
 from athletes.access import get_athlete
 from athletes.models import Athlete
 from athletes.models.validators import validate_day
+from athletes.trends import monday_of
 from coaching.models import Race
 from coaching.planning.days import Day, days_of, set_loads
 from coaching.planning.outlook import projection_of
-from coaching.planning.projection import monday_of
 from coaching.roster.entries import Entry, entry_of
 from frontend.coaching_forms import LoadsForm
 from frontend.pages.base import PageRequest, page, posted, submit

@@ -3,7 +3,6 @@
 from django.db.models import QuerySet
 
 from athletes import services
-from athletes.access import visible_athletes
 from athletes.models import Athlete, Ride
 from coaching.models import Comment, Review
 from coaching.notices.making import tell_of_comment
@@ -67,13 +66,9 @@ def set_reviewed(actor: Actor, ride: Ride, is_reviewed: bool = True) -> None:
         services.delete(review)
 
 
-def unreviewed(actor: Actor) -> QuerySet[Ride]:
-    return recent_rides(visible_athletes(actor)).filter(review=None)
-
-
 def next_to_review(actor: Actor, athlete: Athlete) -> int | None:
     """This athlete's oldest, and then those of the others in the roster's order."""
-    if own := unreviewed(actor).filter(athlete=athlete).values_list("pk", flat=True).first():
+    if own := recent_rides([athlete.pk]).filter(review=None).values_list("pk", flat=True).first():
         return own
     return next((pk for entry in roster(actor) for pk in entry.unreviewed_ids), None)
 

@@ -10,6 +10,7 @@ import numpy as np
 from django.db.models.functions import Coalesce
 
 from athletes.models import Standing
+from athletes.trends import monday_of
 from coaching.models import PlannedRide
 
 USUAL_DAYS = 28
@@ -34,10 +35,6 @@ def planned_loads(athlete_ids: Collection[int], since: date, until: date) -> dic
         if load is not None:
             loads[pk][day] = loads[pk].get(day, 0) + load
     return loads
-
-
-def monday_of(day: date) -> date:
-    return day - timedelta(days=day.weekday())
 
 
 def planned_days(planned: Mapping[date, float], days: Sequence[date]) -> dict[date, float]:

@@ -54,8 +54,10 @@ def reopen(actor: Actor, athlete: Athlete) -> None:
 
 def forget_recoveries(lease: Lease, facts: Facts) -> None:
     """The next illness or injury is news again, even within a snooze."""
+    if facts.acknowledgement is None:
+        return
     ended = {Need.ILL.slug, Need.INJURED.slug} - set(judge(facts, Preferences()).keys)
-    if facts.acknowledgement and ended & facts.acknowledgement.keys.keys():
+    if ended & facts.acknowledgement.keys.keys():
         with lease.commit():
             for row in Acknowledgement.objects.filter(athlete=facts.athlete):
                 row.keys = {key: last for key, last in row.keys.items() if key not in ended}

@@ -69,7 +69,7 @@ class Facts:
         return day is not None and (self.today - day).days <= days
 
 
-def recent_rides(athlete_ids: Iterable[int] | QuerySet[Athlete]) -> QuerySet[Ride]:
+def recent_rides(athlete_ids: Iterable[int]) -> QuerySet[Ride]:
     """A ride from a wrong clock must not stand in for today."""
     now = timezone.now()
     starts = (now - timedelta(days=RECENT_DAYS), now + timedelta(days=1))

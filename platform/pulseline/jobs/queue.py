@@ -78,9 +78,8 @@ def dispatch(team_id: int) -> None:
             own = [row for row in counts if row[0] in KINDS and KINDS[row[0]].queue == queue]
             room = TEAM_WINDOW - sum(sent for _, sent, _ in own)
             if room > 0 and (waiting := [name for name, sent, every in own if sent < every]):
-                for job in Job.objects.filter(ready(waiting), status=Status.QUEUED, due_at=None).order_by("queued_at")[
-                    :room
-                ]:
+                unsent = Job.objects.filter(ready(waiting), status=Status.QUEUED, due_at=None)
+                for job in unsent.order_by("queued_at")[:room]:
                     _send(job, queue)
 
 
