@@ -2,13 +2,13 @@
 
 from typing import TypeVar
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 
 from athletes.models import Assignment, Athlete, AthleteRow
 from pulseline.jobs.models import Job
 from pulseline.teams.access import Actor, require
-from pulseline.teams.models import Role
+from pulseline.teams.models import Role, Token
 
 Row = TypeVar("Row", bound=AthleteRow)
 
@@ -18,6 +18,18 @@ def visible_athletes(actor: Actor) -> QuerySet[Athlete]:
     if actor.membership.role != Role.OWNER:
         athletes = athletes.filter(pk__in=Assignment.objects.filter(membership=actor.membership).values("athlete"))
     return athletes if actor.only_athlete_id is None else athletes.filter(pk=actor.only_athlete_id)
+
+
+def active_athletes(actor: Actor) -> QuerySet[Athlete]:
+    return visible_athletes(actor).filter(archived=False)
+
+
+def visible_tokens(actor: Actor) -> QuerySet[Token]:
+    """One's own. An owner also has the whole team's, and an athlete those that act as them."""
+    require(actor.is_the_member)
+    tokens = Token.objects.select_related("membership__user").order_by("-pk")
+    as_them = Q(athlete_id__in=visible_athletes(actor).values("pk")) if actor.is_athlete else Q()
+    return tokens if actor.is_owner else tokens.filter(Q(membership=actor.membership) | as_them)
 
 
 def get_athlete(actor: Actor, pk: int, *, write: bool = False) -> Athlete:

@@ -46,6 +46,7 @@ def create_lab_test(
         content = read_limited(file, MAX_BYTES)
         cart = carts.read_cart(content, columns, time_unit, test.weight_kg or usual_kg)
     test.fingerprint, test.notes = hashlib.sha256(content).hexdigest(), cart.notes
+    test.columns, test.time_unit = dict(columns or {}), time_unit
     test.weight_kg, test.assumed_kg = test.weight_kg or cart.weight_kg or usual_kg, cart.assumed_kg
     if cart.on_treadmill and "sport" not in given:
         test.sport = ModelledSport.RUNNING

@@ -1,6 +1,6 @@
 """Every change to an athlete's data goes through here, from a page, the API or the admin, so that results follow."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from django.core.exceptions import ObjectDoesNotExist, ValidationError
 from django.http import Http404
@@ -9,11 +9,11 @@ from athletes.models import Assignment, Athlete, AthleteRow, LabTest, Ride, Thre
 from athletes.profiles import profile_on
 from athletes.rides import follow_edit
 from pulseline.jobs.events import record_events
-from pulseline.jobs.models import Job
 from pulseline.jobs.queue import dispatch_on_commit
+from pulseline.teams import audit
 from pulseline.teams.access import Actor, require
 from pulseline.teams.locking import team_transaction
-from pulseline.teams.models import Token
+from pulseline.teams.models import Action
 
 PROFILE_VALUES = ("weight_kg", *Threshold.VALUES)
 
@@ -23,9 +23,14 @@ def create_athlete(actor: Actor, values: Mapping[str, object]) -> Athlete:
     require(actor.coaches)
     athlete = Athlete()
     edit_athlete(athlete, values)
-    if not actor.is_owner:
-        Assignment.objects.create(membership=actor.membership, athlete=athlete)
+    assign_to_maker(actor, [athlete])
     return athlete
+
+
+def assign_to_maker(actor: Actor, athletes: Sequence[Athlete]) -> None:
+    if not actor.is_owner:
+        Assignment.objects.bulk_create(Assignment(membership=actor.membership, athlete=one) for one in athletes)
+        audit.record(actor, Action.GAVE_ACCESS, actor.membership, [one.pk for one in athletes])
 
 
 @team_transaction()
@@ -80,16 +85,23 @@ def save(row: Athlete | AthleteRow) -> None:
 
 
 @team_transaction()
-def delete(row: Athlete | AthleteRow) -> None:
+def delete(row: AthleteRow) -> None:
     """Deleting an upload stops its import, and keeps the rides that it has added."""
     reload(row)
     record(row, "deleted")
-    if isinstance(row, Athlete):
-        Token.objects.filter(athlete_id=row.pk).delete()
-        Job.objects.filter(athlete_id=row.pk).delete()
     (row.job if isinstance(row, Upload) else row).delete()
     # Other jobs may have been waiting for one that is now gone.
     dispatch_on_commit()
+
+
+@team_transaction()
+def set_archived(actor: Actor, athlete: Athlete, archived: bool) -> None:
+    """An archived athlete is off the roster and raises no alerts. Their data and their sign-in stay."""
+    require(actor.coaches)
+    reload(athlete)
+    if athlete.archived != archived:
+        edit(athlete, {"archived": archived})
+        audit.record(actor, Action.ARCHIVED if archived else Action.UNARCHIVED, athlete_ids=[athlete.pk])
 
 
 def record(row: Athlete | AthleteRow, change: str) -> None:

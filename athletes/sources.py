@@ -26,6 +26,9 @@ WORTH = {"power_w": 5, "heart_rate_bpm": 3, "latitude_deg": 1, "cadence_rpm": 0.
 OTHER_WORTH = 0.2
 SENSOR_NAMES = {"heart_rate_bpm": "heart rate", "power_w": "power"}
 
+# A source, and its samples as they are stored
+Read = tuple[Arrival, bytes]
+
 
 class Start(NamedTuple):
     time: datetime
@@ -34,43 +37,58 @@ class Start(NamedTuple):
     is_typed: bool = False
 
 
-def read_sources(upload: Upload, member: Member, content: Content) -> Iterator[tuple[Arrival, bytes] | UnreadableError]:
+def read_sources(upload: Upload, member: Member, content: Content) -> Iterator[Read | UnreadableError]:
     """For each activity in the file, its source with the samples to store, or why it cannot be used."""
     recordings, digest = read_rides(content.plain, upload.athlete.zone), hashlib.sha256(content.plain)
     for leg, recording in enumerate(recordings):
         try:
             start = _start(upload, member, recording)
-            samples = clean(recording)
-            if not samples.channels:
-                raise UnreadableError("The file has times but no plausible sensor readings.")
+            samples = _cleaned(recording)
         except UnreadableError as error:
             yield error
             continue
         # The same undated file can be a workout that was ridden again on another day.
         (identity := digest.copy()).update(f"{leg} {start.key}".encode())
-        first_s = int(samples.time_s[0])
-        samples = Samples(samples.time_s - first_s, samples.channels, samples.masked_s)
         sport = recording.sport or (sport_of(member.sport_label) if len(recordings) == 1 else None)
         source = Source(
             athlete=upload.athlete,
             original_name=file_label(member.name),
             fingerprint=identity.hexdigest(),
             shares_original=len(recordings) > 1,
-            start_time=start.time + timedelta(seconds=first_s),
-            end_time=start.time + timedelta(seconds=first_s + int(samples.time_s[-1]) + 1),
+            leg=leg,
+            start_time=start.time + timedelta(seconds=int(samples.time_s[0])),
             is_matched=not start.is_typed,
-            spans_s=_spans_s(samples),
-            richness=_richness(recording, samples),
             title=printable(member.title or recording.title)[:200],
             sport=sport or upload.sport,
             names_sport=sport is not None,
             indoor=bool(recording.indoor or is_indoor(member.sport_label)),
-            power_meter=recording.power_meter,
-            stated_distance_m=recording.stated_distance_m,
-            lap_starts_s=_lap_starts_s(recording.lap_starts_s - first_s, samples),
-            notes=list(dict.fromkeys([*recording.notes, *[PARTIAL_NOTE] * (not content.is_whole), *_faults(samples)])),
         )
-        yield Arrival(source, Measured.of(samples)), dump_samples(samples)
+        yield _measured(source, content, recording, samples)
+
+
+def read_again(source: Source, content: Content) -> Read:
+    """Complete a source that has only what its original does not say, as an export gives it."""
+    recordings = read_rides(content.plain, source.athlete.zone)
+    if source.leg >= len(recordings):
+        raise UnreadableError("The file does not hold this activity.")
+    return _measured(source, content, recordings[source.leg], _cleaned(recordings[source.leg]))
+
+
+def _cleaned(recording: Recording) -> Samples:
+    if not (samples := clean(recording)).channels:
+        raise UnreadableError("The file has times but no plausible sensor readings.")
+    return samples
+
+
+def _measured(source: Source, content: Content, recording: Recording, samples: Samples) -> Read:
+    first_s = int(samples.time_s[0])
+    samples = Samples(samples.time_s - first_s, samples.channels, samples.masked_s)
+    source.end_time = source.start_time + timedelta(seconds=int(samples.time_s[-1]) + 1)
+    source.spans_s, source.richness = _spans_s(samples), _richness(recording, samples)
+    source.power_meter, source.stated_distance_m = recording.power_meter, recording.stated_distance_m
+    source.lap_starts_s = _lap_starts_s(recording.lap_starts_s - first_s, samples)
+    source.notes = list(dict.fromkeys([*recording.notes, *[PARTIAL_NOTE] * (not content.is_whole), *_faults(samples)]))
+    return Arrival(source, Measured.of(samples)), dump_samples(samples)
 
 
 def _start(upload: Upload, member: Member, recording: Recording) -> Start:

@@ -1,4 +1,4 @@
-"""The job that keeps an athlete's estimates, daily loads, standing and threshold suggestions up to date."""
+"""The job that keeps an athlete's estimates, daily loads, standing, suggestions and usage up to date."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -6,12 +6,12 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet, Sum
 
 from athletes.computed_rows import RowChanges
 from athletes.metrics.bests import DURATIONS_S, load_curves
 from athletes.metrics.estimates import estimates_by_day, evidence
-from athletes.models import Athlete, DailyLoad, Estimate, ModelledSport, Ride, Standing, Suggestion
+from athletes.models import Athlete, DailyLoad, Estimate, ModelledSport, Ride, Source, Standing, Suggestion, Usage
 from athletes.profiles import History
 from athletes.ride_metrics import LOAD_INPUTS, Load, load_of
 from athletes.standing import standing_values
@@ -33,6 +33,12 @@ def update_training(lease: Lease) -> None:
     _replace(lease, athlete, Standing.objects.all(), [standing] if standing else [])
     suggestions = [row for found in efforts for row in suggest(athlete, history, found)]
     _replace(lease, athlete, Suggestion.objects.filter(decision=None), suggestions)
+    _replace(lease, athlete, Usage.objects.all(), [_usage(athlete)])
+
+
+def _usage(athlete: Athlete) -> dict[str, int]:
+    ridden = Ride.objects.filter(athlete=athlete).aggregate(rides=Count("pk"), timer_s=Sum("timer_s", default=0))
+    return ridden | Source.objects.filter(athlete=athlete).aggregate(size_bytes=Sum("size_bytes", default=0))
 
 
 def _efforts(athlete: Athlete, sport: str) -> Efforts | None:

@@ -1,6 +1,6 @@
-from django.contrib import admin
-
-from athletes.admin import AthleteDataAdmin
+from athletes.admin_base import AthleteDataAdmin, register
 from forecasting.models import PacingPlan
 
-admin.site.register(PacingPlan, AthleteDataAdmin, list_display=["name", "athlete", "distance_m", "created_at"])
+register(
+    PacingPlan, AthleteDataAdmin, "name", "athlete", "distance_m", "created_at", filters=["created_at"], texts=("name",)
+)

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 from django.core.exceptions import ValidationError
 from django.db import models
+from django.utils import timezone
 
 from athletes.models import AthleteRow
-from athletes.models.validators import MAX_ZONE_BOUNDS, between
+from athletes.models.validators import MAX_ZONE_BOUNDS, WEIGHT_LIMITS_KG, between
 from forecasting.methods import pacing
 from forecasting.methods.courses import LONGEST_M, Course
 from physiology.drift.efforts import LIMITS
@@ -15,6 +16,7 @@ from physiology.methods import motion
 
 COURSE_VERSION = 1
 HIGHEST_W, MAX_ROWS, MAX_SPLITS = 2000, 100, 500
+TEMPERATURE_LIMITS_C, BIKE_LIMITS_KG = (-30, 50), (3, 100)
 SECTION_LIMITS = {"start_m": (0, LONGEST_M), "power_w": (0, HIGHEST_W)}
 INTERVAL_LIMITS = {
     "repeats": (1, 100),
@@ -33,7 +35,7 @@ class PacingPlan(AthleteRow):
     COURSE_SETTINGS = ("weight_kg", "bike_kg", "drag_area_m2", "rolling_resistance")
 
     name = models.CharField(max_length=100)
-    created_at = models.DateTimeField(auto_now_add=True)
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
     hr_zone = models.PositiveSmallIntegerField(
         "heart-rate zone", null=True, blank=True, validators=between(1, MAX_ZONE_BOUNDS + 1), help_text="The target"
     )
@@ -41,11 +43,11 @@ class PacingPlan(AthleteRow):
         "temperature (°C)",
         null=True,
         blank=True,
-        validators=between(-30, 50),
+        validators=between(*TEMPERATURE_LIMITS_C),
         help_text="If empty, the athlete’s usual",
     )
-    weight_kg = models.FloatField("rider (kg)", null=True, blank=True, validators=between(20, 300))
-    bike_kg = models.FloatField("bike and kit (kg)", default=motion.BIKE_KG, validators=between(3, 100))
+    weight_kg = models.FloatField("rider (kg)", null=True, blank=True, validators=between(*WEIGHT_LIMITS_KG))
+    bike_kg = models.FloatField("bike and kit (kg)", default=motion.BIKE_KG, validators=between(*BIKE_LIMITS_KG))
     drag_area_m2 = models.FloatField(
         "drag area (m²)",
         default=motion.DRAG_AREA_M2,
@@ -105,7 +107,7 @@ class PacingPlan(AthleteRow):
         if getattr(self, unused):
             raise ValidationError({unused: "A plan with a course has sections, and one without has intervals."})
         setattr(self, unused, [])
-        if problem := self._section_problem() if self.distance_m else self._interval_problem():
+        if problem := self._section_problem() if self.distance_m else interval_problem(self.intervals):
             raise ValidationError({used: problem})
         try:
             self.clean_fields(exclude=[f.name for f in self._meta.fields if f.name not in self.COURSE_SETTINGS])
@@ -124,12 +126,13 @@ class PacingPlan(AthleteRow):
             return "Each section must start after the one before it, and before the finish."
         return None
 
-    def _interval_problem(self) -> str | None:
-        if problem := _row_problem(self.intervals, INTERVAL_LIMITS):
-            return problem
-        if sum(one["repeats"] * (1 + bool(one["rest_s"])) for one in self.intervals) > MAX_SPLITS:
-            return f"There are more efforts and rests than the limit of {MAX_SPLITS}."
-        return None
+
+def interval_problem(intervals: Any) -> str | None:
+    if problem := _row_problem(intervals, INTERVAL_LIMITS):
+        return problem
+    if sum(one["repeats"] * (1 + bool(one["rest_s"])) for one in intervals) > MAX_SPLITS:
+        return f"There are more efforts and rests than the limit of {MAX_SPLITS}."
+    return None
 
 
 def _row_problem(rows: Any, limits: Mapping[str, tuple[float, float]]) -> str | None:

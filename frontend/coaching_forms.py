@@ -97,6 +97,10 @@ class CommentForm(forms.Form):
     text = CommentField()
 
 
+class NoteForm(forms.Form):
+    text = forms.CharField(label="Note", max_length=LONGEST_COMMENT, widget=forms.Textarea({"rows": 3}))
+
+
 class ReviewForm(forms.Form):
     text = CommentField(required=False)
 

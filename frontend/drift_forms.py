@@ -4,20 +4,13 @@ from django import forms
 
 from athletes.models import ModelledSport
 from frontend.forms import DurationField
+from frontend.units import MeasureField
 from physiology.drift.efforts import LIMITS
 
 
 class LimitedField(forms.FloatField):
-    """Typed in a unit of its own, which is `per_unit` of those in `LIMITS`."""
-
-    def __init__(self, name: str, label: str, per_unit: float = 1, **options: Any) -> None:
-        lowest, highest = (round(limit / per_unit, 1) for limit in LIMITS[name])
-        super().__init__(label=label, required=False, min_value=lowest, max_value=highest, **options)
-        self.per_unit = per_unit
-
-    def clean(self, value: Any) -> float | None:
-        typed = super().clean(value)
-        return typed and typed * self.per_unit
+    def __init__(self, name: str, label: str) -> None:
+        super().__init__(label=label, required=False, min_value=LIMITS[name][0], max_value=LIMITS[name][1])
 
 
 class ReferencePowerForm(forms.Form):
@@ -26,9 +19,9 @@ class ReferencePowerForm(forms.Form):
 
 class EffortForm(forms.Form):
     power_w = LimitedField("power_w", "Power (W)")
-    speed_m_s = LimitedField("speed_m_s", "Or speed (km/h)", 1 / 3.6)
+    speed_m_s = MeasureField("Or speed", "speed", LIMITS["speed_m_s"], decimals=4)
     duration_s = DurationField(label="Duration (h:mm)", required=False)
-    distance_m = LimitedField("distance_m", "Or distance (km)", 1000)
+    distance_m = MeasureField("Or distance", "distance", LIMITS["distance_m"])
     heart_rate_bpm = LimitedField("heart_rate_bpm", "Final HR (bpm)")
     gradient_pct = LimitedField("gradient_pct", "Gradient (%)")
     drag_area_m2 = LimitedField("drag_area_m2", "Drag area (m²)")

@@ -2,13 +2,13 @@ import re
 from typing import Any
 
 from django import forms
-from django.contrib.auth.password_validation import validate_password
-from django.db.models import QuerySet
 
 from athletes.models import Athlete, Ride, Threshold, Weight, ZoneSet
-from athletes.models.validators import time_zones
+from athletes.models.validators import WEIGHT_LIMITS_KG
+from athletes.recordings.samples import RIDE_CHANNELS
 from athletes.recordings.sports import WORDS
-from pulseline.teams.models import Role
+from frontend.units import MeasureField
+from pulseline.time_zones import time_zones
 
 COMMON_SPORTS = ("cycling", "running", "swimming", "walking", "hiking", "rowing", "training")
 
@@ -25,16 +25,25 @@ def sport_choices(*others: str) -> list[tuple[str, str]]:
     return [(sport, sport.replace("_", " ").capitalize()) for sport in dict.fromkeys([*COMMON_SPORTS, *WORDS, *others])]
 
 
+class TimeZoneField(forms.ChoiceField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(choices=lambda: [(name, name) for name in sorted(time_zones())], initial="UTC", **options)
+
+
+def offer_browser_zone(form: forms.BaseForm) -> None:
+    form.fields["time_zone"].widget.attrs["data-browser-zone"] = not form.is_bound
+
+
 class AthleteForm(forms.ModelForm):
-    time_zone = forms.ChoiceField(choices=lambda: [(name, name) for name in sorted(time_zones())], initial="UTC")
+    time_zone = TimeZoneField()
 
     class Meta:
         model = Athlete
-        fields = ["name", "group", "sex", "birth_year", "time_zone"]
+        fields = ["name", "email", "group", "sex", "birth_year", "time_zone"]
 
 
 class NewAthleteForm(AthleteForm):
-    weight_kg = forms.FloatField(label="Weight (kg)", required=False)
+    weight_kg = MeasureField("Weight", "weight", WEIGHT_LIMITS_KG)
     ftp_w = forms.FloatField(label="Threshold power (W)", required=False)
     threshold_hr_bpm = forms.FloatField(label="Threshold HR (bpm)", required=False)
     resting_hr_bpm = forms.FloatField(label="Resting HR (bpm)", required=False)
@@ -42,7 +51,7 @@ class NewAthleteForm(AthleteForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["time_zone"].widget.attrs["data-browser-zone"] = not self.is_bound
+        offer_browser_zone(self)
 
 
 class StartingFitnessForm(forms.ModelForm):
@@ -53,6 +62,8 @@ class StartingFitnessForm(forms.ModelForm):
 
 
 class WeightForm(forms.ModelForm):
+    weight_kg = MeasureField("Weight", "weight", WEIGHT_LIMITS_KG, required=True)
+
     class Meta:
         model = Weight
         fields = ["date", "weight_kg"]
@@ -130,18 +141,9 @@ class DurationField(forms.CharField):
         return self.prepare_value(initial) != data
 
 
-class KilometresField(forms.FloatField):
-    def prepare_value(self, value: Any) -> Any:
-        return value / 1000 if isinstance(value, float) else value
-
-    def to_python(self, value: Any) -> Any:
-        distance_km = super().to_python(value)
-        return distance_km and distance_km * 1000
-
-
 class ManualRideForm(RideForm):
     timer_s = DurationField(label="Duration", help_text="Hours and minutes, such as 1:30, or minutes alone")
-    distance_m = KilometresField(label="Distance (km)", required=False)
+    distance_m = MeasureField("Distance", "distance", RIDE_CHANNELS["distance_m"], decimals=3)
     field_order = ["title", "sport", "start_time", "timer_s", "distance_m"]
 
     class Meta(RideForm.Meta):
@@ -174,46 +176,7 @@ class UploadForm(forms.Form):
     rides = SeveralFilesField(
         label="Files",
         allow_empty_file=True,
-        help_text="FIT, TCX, GPX or CSV, gzipped or zipped, or a whole Strava or Garmin export",
+        help_text="FIT, TCX, GPX or CSV, gzipped or zipped, or a whole Strava, Garmin or Pulseline export",
     )
     sport = forms.ChoiceField(choices=sport_choices(), help_text="Only for files that name no sport")
     start_time = forms.DateTimeField(required=False, widget=time_input(), help_text="Only for files without a date")
-
-
-class MemberForm(forms.Form):
-    role = forms.ChoiceField(
-        choices=Role.choices,
-        initial=Role.COACH,
-        help_text="Owners see everyone. Coaches see and change the athletes ticked below, and analysts only see them. "
-        "For an athlete, tick who they are.",
-    )
-    athlete_ids = forms.TypedMultipleChoiceField(
-        label="Athletes", coerce=int, required=False, widget=forms.CheckboxSelectMultiple
-    )
-
-    def __init__(self, *args: Any, athletes: QuerySet[Athlete], **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.fields["athlete_ids"].choices = athletes.order_by("name").values_list("pk", "name")  # type: ignore[attr-defined]
-
-
-class InvitationForm(MemberForm):
-    email = forms.EmailField(max_length=254)
-    field_order = ["email"]
-
-
-class NewPasswordForm(forms.Form):
-    password = forms.CharField(
-        label="Choose a password",
-        strip=False,
-        validators=[validate_password],
-        widget=forms.PasswordInput({"autocomplete": "new-password"}),
-    )
-
-
-class TokenForm(forms.Form):
-    name = forms.CharField(max_length=100, help_text="What will use it")
-    athlete: forms.Field = forms.ModelChoiceField(None, label="Acts as", required=False, empty_label="Me")
-
-    def __init__(self, *args: Any, athletes: QuerySet[Athlete], **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.fields["athlete"].queryset = athletes.order_by("name")  # type: ignore[attr-defined]

@@ -4,16 +4,18 @@ from typing import Any
 from django import forms
 
 from athletes.models import LabTest, LactateTest, ModelledSport
-from athletes.models.validators import reading
+from athletes.models.validators import WEIGHT_LIMITS_KG, reading
 from athletes.recordings.lab.carts import MAPPABLE
 from athletes.recordings.lab.lactate_table import COLUMNS, read_steps
 from frontend.forms import date_input
 from frontend.templatetags.pulseline import clock
+from frontend.units import MeasureField
 
 POWER_FILE_HELP = "Or a ride with the test’s power, in any format. Either is aligned with the breaths."
 
 
 class LabTestForm(forms.ModelForm):
+    weight_kg = MeasureField("Weight on the day", "weight", WEIGHT_LIMITS_KG)
     power_file = forms.FileField(required=False, help_text=POWER_FILE_HELP)
 
     class Meta:
@@ -43,11 +45,13 @@ class NewLabTestForm(LabTestForm):
         choices=[("", "From the file"), ("s", "Seconds"), ("min", "Minutes"), ("ms", "Milliseconds")],
         required=False,
     )
+    weight_kg = MeasureField(
+        "Weight on the day", "weight", WEIGHT_LIMITS_KG, help_text="If empty, from the file or the profile"
+    )
     field_order = ["file", "date", "title", "weight_kg", "sport"]
 
     class Meta(LabTestForm.Meta):
         fields = ["file", "date", "title", "weight_kg", "protocol", "power_file"]
-        help_texts = {"weight_kg": "If empty, from the file or the profile"}
 
     @property
     def file_mark(self) -> str:

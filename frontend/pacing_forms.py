@@ -5,11 +5,21 @@ from django import forms
 from django.db.models import QuerySet
 
 from athletes.models import Athlete, ModelledSport, Ride
+from athletes.models.validators import WEIGHT_LIMITS_KG
 from athletes.profiles import Profile
 from forecasting.methods.pacing import LONGEST_S
-from forecasting.models import HIGHEST_W, INTERVAL_LIMITS, MAX_ROWS, PacingPlan
+from forecasting.models import (
+    BIKE_LIMITS_KG,
+    HIGHEST_W,
+    INTERVAL_LIMITS,
+    MAX_ROWS,
+    SECTION_LIMITS,
+    TEMPERATURE_LIMITS_C,
+    PacingPlan,
+)
 from frontend.forms import DurationField
-from frontend.templatetags.pulseline import clock, km, named_ranges
+from frontend.templatetags.pulseline import clock, distance, named_ranges
+from frontend.units import MeasureField
 
 OFFERED = 50
 CLOCK = re.compile(r"(?:(\d{1,2}):)?(\d{1,4}):([0-5]\d)")
@@ -51,13 +61,14 @@ class ClockField(forms.CharField):
         return round(3600 * hours + 60 * minutes + seconds)
 
 
-class StartField(forms.FloatField):
-    def prepare_value(self, value: Any) -> Any:
-        return f"{value / 1000:.3f}".rstrip("0").rstrip(".") if isinstance(value, int) else value
+class StartField(MeasureField):
+    def __init__(self) -> None:
+        # Four decimals of a mile give the metre back.
+        super().__init__("From", "distance", SECTION_LIMITS["start_m"], decimals=4)
 
     def clean(self, value: Any) -> int | None:
-        start_km = super().clean(value)
-        return None if start_km is None else round(1000 * start_km)
+        start_m = super().clean(value)
+        return None if start_m is None else round(start_m)
 
 
 class RowForm(forms.Form):
@@ -77,7 +88,7 @@ class RowForm(forms.Form):
 
 class SectionForm(RowForm):
     NEEDED = ("start_m", "power_w")
-    start_m = StartField(label="From km", min_value=0, max_value=1e6, required=False)
+    start_m = StartField()
     power_w = WattsField("Watts", required=False)
 
 
@@ -149,7 +160,7 @@ class NewCourseForm(NewPlanForm):
     )
     ride: forms.Field = forms.ModelChoiceField(None, label="Or the road of a ride", required=False, empty_label="")
     copied: forms.Field = forms.ModelChoiceField(None, label="Or the course of a plan", required=False, empty_label="")
-    weight_kg = forms.FloatField(label="Rider (kg)")
+    weight_kg = MeasureField("Rider", "weight", WEIGHT_LIMITS_KG, required=True)
     field_order = ["file", "ride", "copied", "name", "weight_kg"]
 
     def __init__(self, *args: Any, athlete: Athlete, visible: QuerySet[Athlete], ride: str, **kwargs: Any) -> None:
@@ -163,10 +174,10 @@ class NewCourseForm(NewPlanForm):
             [*(rides.filter(pk=ride) if re.fullmatch("[0-9]{1,15}", ride) else ()), *rides[:OFFERED]]
         )
         self._offer(
-            "ride", rides, {r.pk: f"{athlete.local_date(r.start_time)}, {km(r.distance_m)}: {r}" for r in offered}
+            "ride", rides, {r.pk: f"{athlete.local_date(r.start_time)}, {distance(r.distance_m)}: {r}" for r in offered}
         )
         named = plans.values_list("pk", "name", "distance_m", "athlete__name")[:OFFERED]
-        self._offer("copied", plans, {pk: f"{name}, {km(length_m)} ({who})" for pk, name, length_m, who in named})
+        self._offer("copied", plans, {pk: f"{name}, {distance(length_m)} ({who})" for pk, name, length_m, who in named})
         self.initial.update(ride=ride, weight_kg=kwargs["profile"].weight_kg)
 
     def _offer(self, name: str, allowed: QuerySet[Any], labels: dict[int, str]) -> None:
@@ -179,6 +190,12 @@ class NewCourseForm(NewPlanForm):
 
 
 class SettingsForm(forms.ModelForm):
+    temperature_c = MeasureField(
+        "Temperature", "temperature", TEMPERATURE_LIMITS_C, help_text="If empty, the athlete’s usual"
+    )
+    weight_kg = MeasureField("Rider", "weight", WEIGHT_LIMITS_KG)
+    bike_kg = MeasureField("Bike and kit", "weight", BIKE_LIMITS_KG, required=True)
+
     class Meta:
         model = PacingPlan
         fields = [*PacingPlan.SETTINGS, "hr_zone", *PacingPlan.COURSE_SETTINGS]

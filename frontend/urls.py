@@ -9,14 +9,19 @@ from coaching.models import CheckIn, PlannedRide, Race
 from forecasting.models import PacingPlan
 from frontend import api, health, schema
 from frontend.pages import (
+    account,
     athletes,
     calendar,
     drift,
     editing,
     feedback,
+    importing,
+    joining,
     lab,
     lab_tests,
+    notes,
     notices,
+    ownership,
     pacing,
     replay,
     rides,
@@ -28,7 +33,14 @@ from frontend.pages import (
 )
 
 # allauth's other pages would let people change their address without proving that it is theirs.
-ACCOUNT_PAGES = ("account_login", "account_logout", "account_inactive", "account_change_password", "account_reset_")
+ACCOUNT_PAGES = (
+    "account_login",
+    "account_logout",
+    "account_inactive",
+    "account_change_password",
+    "account_reset_",
+    "account_reauthenticate",
+)
 ROWS: dict[str, type[AthleteRow]] = {
     "weights": Weight,
     "thresholds": Threshold,
@@ -45,7 +57,6 @@ ROWS: dict[str, type[AthleteRow]] = {
 
 # The admin's own sign-in form has no limit on failed attempts.
 admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
-admin.site.site_header = admin.site.site_title = "Pulseline admin"
 
 api_routes: list[URLPattern | URLResolver] = [
     path("", include("athletes.api.urls")),
@@ -85,7 +96,15 @@ urlpatterns = [
     path("athletes/<int:pk>/progress/", athletes.progress, name="athlete-progress"),
     path("athletes/<int:pk>/profile/", athletes.profile_page, name="athlete-profile"),
     path("athletes/<int:pk>/edit/", editing.edit_athlete, name="athlete-edit"),
-    path("athletes/<int:pk>/delete/", editing.delete_athlete, name="athlete-delete"),
+    path("athletes/import/", importing.import_page, name="athlete-import"),
+    path("athletes/archived/", ownership.archived_page, name="archived"),
+    path("athletes/<int:pk>/data/", ownership.data_page, name="athlete-data"),
+    path("athletes/<int:pk>/export/", ownership.export, name="athlete-export"),
+    path("athletes/<int:pk>/archive/", ownership.archive, name="athlete-archive"),
+    path("athletes/<int:pk>/erase/", ownership.erase, name="athlete-erase"),
+    path("athletes/<int:pk>/notes/", notes.notes_page, name="notes"),
+    path("notes/<int:pk>/edit/", notes.edit_note, name="note-edit"),
+    path("notes/<int:pk>/delete/", notes.delete_note, name="note-delete"),
     path("athletes/<int:pk>/uploads/", uploads.uploads_page, name="uploads"),
     path("athletes/<int:pk>/rides/new/", editing.add_ride, name="ride-add"),
     path("athletes/<int:pk>/training/", training.training_page, name="training"),
@@ -127,14 +146,24 @@ urlpatterns = [
     path("jobs/<int:pk>/retry/", athletes.retry_job, name="job-retry"),
     path("team/", team.team_page, name="team"),
     path("team/invite/", team.invite, name="invite"),
-    path("team/switch/", team.switch_team, name="team-switch"),
+    path("team/invite-athletes/", team.invite_athletes, name="invite-athletes"),
+    path("team/edit/", team.rename, name="team-edit"),
+    path("team/audit-log/", team.audit_page, name="audit-log"),
+    path("invitations/", team.invitations_page, name="invitations"),
+    path("members/<int:pk>/transfer/", team.transfer_ownership, name="member-transfer"),
     path("members/<int:pk>/edit/", team.edit_member, name="member-edit"),
     path("members/<int:pk>/delete/", team.remove_member, name="member-delete"),
     path("invitations/<int:pk>/delete/", team.withdraw_invitation, name="invitation-delete"),
-    path("join/<slug:secret>/", team.join, name="join"),
-    path("tokens/", team.tokens_page, name="tokens"),
-    path("tokens/<int:pk>/delete/", team.revoke_token, name="token-delete"),
+    path("join/<str:secret>/", joining.join, name="join"),
+    path("teams/new/", joining.new_team, name="team-add"),
+    path("team/switch/", joining.switch_team, name="team-switch"),
+    path("account/", account.account_page, name="account"),
+    path("account/leave/", joining.leave, name="leave"),
+    path("account/delete/", account.delete_account, name="account-delete"),
+    path("tokens/", account.tokens_page, name="tokens"),
+    path("tokens/<int:pk>/delete/", account.revoke_token, name="token-delete"),
     path("accounts/", include([url for url in account_urls.urlpatterns if url.name.startswith(ACCOUNT_PAGES)])),
+    path("accounts/2fa/", include("allauth.mfa.urls")),
     path("api/v1/", include(api_routes)),
     path("admin/", admin.site.urls),
     path("healthz", health.healthz),

@@ -29,6 +29,7 @@ class PersonalModel(AthleteRow):
     data_digest = models.CharField(max_length=64, editable=False)
     weights = models.FileField(editable=False, blank=True)
     in_use = models.BooleanField()
+    was_used = models.BooleanField(editable=False, help_text="Whether it was put to use while it was the newest")
     error = models.FloatField(null=True)
     population_error = models.FloatField(null=True)
     baseline_error = models.FloatField(null=True)

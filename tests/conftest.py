@@ -4,12 +4,14 @@ from pathlib import Path
 
 import pytest
 from django.core.cache import cache
+from django.test import Client
 from django.utils import timezone
 from hypothesis import settings as hypothesis_settings
 
 from pulseline.jobs.kinds import DEFAULT_QUEUE, GPU_QUEUE
+from pulseline.teams.models import User
 from tests.support.server import fresh_server
-from tests.support.teams import Person, take_messages
+from tests.support.teams import PASSWORD, Person, take_messages
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -42,6 +44,13 @@ def api(owner):
 @pytest.fixture
 def athlete(api):
     return api.add_athlete()
+
+
+@pytest.fixture
+def operator(owner):
+    client = Client()
+    client.force_login(User.objects.create_superuser("operator@example.com", PASSWORD))
+    return client
 
 
 @pytest.fixture

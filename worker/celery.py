@@ -10,7 +10,8 @@ from worker import embedded_broker
 
 SWEEP_TASK, CATCH_UP_TASK = "pulseline.sweep", "pulseline.catch_up"
 MAIL_TASK, ROSTERS_TASK = "pulseline.send_notices", "pulseline.announce_rosters"
-MAIL_EVERY_S = 60
+INVITATIONS_TASK, TIDY_TASK = "pulseline.send_invitations", "pulseline.tidy"
+MAIL_EVERY_S, INVITATIONS_EVERY_S = 60, 10
 
 # Celery's Django fix-up would put the working folder first on the import path, and reconnect for every task.
 app = Celery("pulseline", broker=settings.BROKER_URL, include=["worker.tasks"], fixups=[])
@@ -30,6 +31,12 @@ app.conf.update(
         "sweep": {"task": SWEEP_TASK, "schedule": SWEEP_EVERY_S, "options": {"expires": 5 * SWEEP_EVERY_S}},
         "catch-up": {"task": CATCH_UP_TASK, "schedule": crontab(hour=3, minute=10)},
         "mail": {"task": MAIL_TASK, "schedule": MAIL_EVERY_S, "options": {"expires": MAIL_EVERY_S}},
+        "invitations": {
+            "task": INVITATIONS_TASK,
+            "schedule": INVITATIONS_EVERY_S,
+            "options": {"expires": MAIL_EVERY_S},
+        },
+        "tidy": {"task": TIDY_TASK, "schedule": crontab(hour=3, minute=0)},
         "rosters": {"task": ROSTERS_TASK, "schedule": crontab(minute=5)},
     },
 )

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.dispatch import receiver
 
+from athletes.erasure import ERASE_JOB
 from athletes.models import Athlete
 from athletes.uploads import IMPORT_JOB
 from coaching.demo import DIARY_JOB, SIMULATE_JOB
@@ -26,7 +27,8 @@ RESULTS = {
     "planned_rides": JobKind("Updating planned rides", "coaching.planning.days.follow_plans", after=BASICS),
     "alerts": JobKind("Looking for alerts", "coaching.notices.making.raise_alerts", after=BASICS),
 }
-KINDS[IMPORT_JOB] = JobKind("Importing rides", "athletes.importing.import_upload")
+KINDS[IMPORT_JOB] = JobKind("Importing rides", "coaching.transfer.restoring.import_upload")
+KINDS[ERASE_JOB] = JobKind("Erasing files", "athletes.erasure.erase_files", runs_while_suspended=True)
 KINDS[SIMULATE_JOB] = JobKind("Simulating rides", "coaching.demo.simulate_athlete")
 KINDS[DIARY_JOB] = JobKind(
     "Simulating check-ins and plans", "coaching.demo.write_diary", after=(SIMULATE_JOB, IMPORT_JOB)
@@ -44,6 +46,7 @@ JOBS_BY_SUBJECT = {
     "checkin": ("alerts",),
     "pacingplan": ("planned_rides",),
     "plannedride": ("planned_rides",),
+    "retraining": ("drift", "forecast", "oxygen_models"),
     "labtest": ("oxygen_models",),
     "gas_exchange_model": ("ride_oxygen",),
     "ao20_model": ("ride_oxygen",),
@@ -57,9 +60,9 @@ def enqueue_consequences(*, kind: str, athlete_id: int, **_: Any) -> None:
 
 
 def catch_up() -> None:
-    """Queue every result of every athlete. Jobs skip what has not changed, and failed ones get another chance."""
+    """Queue every result of every active athlete. Jobs skip what has not changed, and failed ones are retried."""
     with all_teams():
-        athletes = list(Athlete.objects.values_list("team_id", "pk"))
+        athletes = list(Athlete.objects.filter(archived=False, team__is_suspended=False).values_list("team_id", "pk"))
     for team_id, athlete_id in athletes:
         with team_scope(team_id), team_transaction():
             if Athlete.objects.filter(pk=athlete_id).exists():

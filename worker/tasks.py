@@ -1,6 +1,7 @@
 from typing import Any
 
 from celery import signals
+from django.core.management import call_command
 from django.db import close_old_connections
 
 from coaching.notices.mail import send_due
@@ -8,13 +9,15 @@ from coaching.notices.making import announce_rosters
 from pulseline.jobs.queue import RUN_TASK
 from pulseline.jobs.running import run_job
 from pulseline.jobs.sweep import sweep
+from pulseline.teams import invitations
 from worker import embedded_broker
-from worker.celery import CATCH_UP_TASK, MAIL_TASK, ROSTERS_TASK, SWEEP_TASK, app
+from worker.celery import CATCH_UP_TASK, INVITATIONS_TASK, MAIL_TASK, ROSTERS_TASK, SWEEP_TASK, TIDY_TASK, app
 from worker.pipeline import catch_up
 
 app.task(name=RUN_TASK)(run_job)
 app.task(name=CATCH_UP_TASK)(catch_up)
 app.task(name=MAIL_TASK)(send_due)
+app.task(name=INVITATIONS_TASK)(invitations.send_due)
 app.task(name=ROSTERS_TASK)(announce_rosters)
 
 
@@ -22,6 +25,12 @@ app.task(name=ROSTERS_TASK)(announce_rosters)
 def sweep_and_prune() -> None:
     sweep()
     embedded_broker.prune()
+
+
+@app.task(name=TIDY_TASK)
+def forget_expired() -> None:
+    invitations.forget_expired()
+    call_command("clearsessions")
 
 
 @signals.task_prerun.connect

@@ -13,11 +13,13 @@ from rest_framework.response import Response
 from athletes import services
 from athletes.access import visible_athletes
 from athletes.api.base import AthleteView, RowDetail, RowListCreate
+from athletes.erasure import erase
 from athletes.models import Athlete, Threshold, Weight, ZoneSet
 from athletes.profiles import histories
 from pulseline.api.views import TeamView
 from pulseline.jobs.queue import count_outstanding
 from pulseline.teams.access import require
+from pulseline.teams.locking import team_transaction
 
 
 def zone_bounds(**options: Any) -> serializers.ListField:
@@ -29,6 +31,7 @@ def zone_bounds(**options: Any) -> serializers.ListField:
 class AthleteSerializer(serializers.ModelSerializer):
     """Weight, thresholds and zones are today's, for cycling. A new value holds from today."""
 
+    archived = serializers.BooleanField(required=False, help_text="Off the roster. Only coaches can change it.")
     weight_kg = serializers.FloatField(required=False, allow_null=True)
     ftp_w = serializers.FloatField(required=False, allow_null=True)
     threshold_hr_bpm = serializers.FloatField(required=False, allow_null=True)
@@ -52,7 +55,18 @@ class AthleteSerializer(serializers.ModelSerializer):
     class Meta:
         model = Athlete
         fields = [
-            *("id", "name", "group", "sex", "birth_year", "time_zone", "simulated", *Athlete.STARTING_VALUES),
+            *(
+                "id",
+                "name",
+                "email",
+                "group",
+                "sex",
+                "birth_year",
+                "time_zone",
+                "simulated",
+                "archived",
+                *Athlete.STARTING_VALUES,
+            ),
             *(*services.PROFILE_VALUES, "estimates"),
             *ZoneSet.VALUES,
             *("pending_jobs", "failed_jobs"),
@@ -100,13 +114,16 @@ class AthleteDetail(AthleteView):
         return _reply(self.athlete)
 
     def patch(self, request: Request, pk: int) -> Response:
-        services.edit_athlete(self.athlete, self.valid_body(AthleteSerializer, partial=True))
+        body = self.valid_body(AthleteSerializer, partial=True)
+        with team_transaction():
+            if (archived := body.pop("archived", self.athlete.archived)) != self.athlete.archived:
+                services.set_archived(self.actor, self.athlete, archived)
+            services.edit_athlete(self.athlete, body)
         return _reply(self.athlete)
 
     def delete(self, request: Request, pk: int) -> Response:
-        """Deletes the athlete with all their data, files and models."""
-        require(self.actor.coaches)
-        services.delete(self.athlete)
+        """Erases the athlete with all their data, files and models, and their sign-in."""
+        erase(self.actor, self.athlete)
         return Response(status=204)
 
 

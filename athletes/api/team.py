@@ -1,4 +1,4 @@
-"""Members, invitations and tokens."""
+"""The team, its members, invitations and audit log."""
 
 from typing import Any
 
@@ -9,22 +9,43 @@ from rest_framework import mixins, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from athletes import staffing
-from athletes.api.base import AthleteView
+from athletes import inviting, staffing
+from pulseline.api.export import JSON_OR_CSV
 from pulseline.api.views import TeamView
 from pulseline.teams.access import require
-from pulseline.teams.models import Invitation, Membership, Token
-from pulseline.teams.services import invitation_link, open_invitations, remove_member
-from pulseline.teams.tokens import create_token, visible_tokens
+from pulseline.teams.invitations import link_of, open_invitations
+from pulseline.teams.models import AuditEntry, Invitation, Membership, Role, Team
+from pulseline.teams.services import rename_team
+
+
+def athlete_ids(**options: Any) -> serializers.ListField:
+    return serializers.ListField(child=serializers.IntegerField(min_value=1, max_value=2**62), **options)
+
+
+class TeamSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Team
+        fields = ["id", "name"]
+
+
+class CallerSerializer(serializers.Serializer):
+    team = TeamSerializer(source="membership.team")
+    role = serializers.ChoiceField(Role.choices)
+    athlete_id = serializers.IntegerField(source="only_athlete_id", allow_null=True, help_text="Of an athlete’s token")
+
+
+class LeavingSerializer(serializers.Serializer):
+    team_id = serializers.IntegerField(help_text="Of the team to leave")
 
 
 class MemberSerializer(serializers.ModelSerializer):
     email = serializers.EmailField(source="user.email", read_only=True)
-    athlete_ids = serializers.ListField(child=serializers.IntegerField())
+    name = serializers.CharField(source="user.name", read_only=True)
+    athlete_ids = athlete_ids()
 
     class Meta:
         model = Membership
-        fields = ["id", "email", "role", "athlete_ids"]
+        fields = ["id", "email", "name", "role", "athlete_ids"]
 
     def to_representation(self, instance: Any) -> dict[str, Any]:
         instance.athlete_ids = staffing.assigned_ids(instance)
@@ -32,38 +53,81 @@ class MemberSerializer(serializers.ModelSerializer):
 
 
 class InvitationSerializer(serializers.ModelSerializer):
-    athlete_ids = serializers.ListField(child=serializers.IntegerField(), default=list)
+    athlete_ids = athlete_ids(default=list)
+    send_email = serializers.BooleanField(default=False, write_only=True)
+    link = serializers.SerializerMethodField(help_text="Null for all but its maker")
 
     class Meta:
         model = Invitation
-        fields = ["id", "email", "role", "athlete_ids", "expires_at"]
+        fields = ["id", "email", "role", "athlete_ids", "send_email", "expires_at", "emailed_at", "link"]
         read_only_fields = ["expires_at"]
 
-
-class NewInvitationSerializer(InvitationSerializer):
-    link = serializers.CharField(read_only=True, help_text="Shown once; pass it on to the person invited")
-
-    class Meta(InvitationSerializer.Meta):
-        fields = [*InvitationSerializer.Meta.fields, "link"]
+    def get_link(self, invitation: Invitation) -> str | None:
+        return link_of(self.context["request"], self.context["view"].actor, invitation)
 
 
-class TokenSerializer(serializers.ModelSerializer):
+class InviteAllSerializer(serializers.Serializer):
+    athlete_ids = athlete_ids(required=False, help_text="By default, all")
+    send_email = serializers.BooleanField(default=False, help_text="To those who have an address")
+
+
+class AuditEntrySerializer(serializers.ModelSerializer):
     class Meta:
-        model = Token
-        fields = ["id", "name", "athlete_id", "created_at"]
-        read_only_fields = ["athlete_id"]
+        model = AuditEntry
+        fields = [
+            "id",
+            "created_at",
+            "action",
+            "by_email",
+            "by_role",
+            "email",
+            "role",
+            "earlier_role",
+            "athlete_id",
+            "row",
+        ]
 
 
-class NewTokenSerializer(TokenSerializer):
-    token = serializers.CharField(read_only=True, help_text="Shown once")
+class Caller(TeamView):
+    serializer_class = CallerSerializer
 
-    class Meta(TokenSerializer.Meta):
-        fields = [*TokenSerializer.Meta.fields, "token"]
+    def authorise(self) -> None:
+        """Any role may ask who it is."""
+
+    def get(self, request: Request) -> Response:
+        return Response(CallerSerializer(self.actor).data)
 
 
-class OwnersList(mixins.ListModelMixin, TeamView):
+class Leaving(TeamView):
+    serializer_class = LeavingSerializer
+
+    def authorise(self) -> None:
+        require(self.actor.is_the_member)
+
+    @extend_schema(responses={204: None})
+    def post(self, request: Request) -> Response:
+        """Ends your membership, and with it this token."""
+        if self.valid_body(LeavingSerializer)["team_id"] != self.actor.team_id:
+            raise serializers.ValidationError({"team_id": "This token is for another team."})
+        staffing.leave(self.actor)
+        return Response(status=204)
+
+
+class OwnersView(TeamView):
     def authorise(self) -> None:
         require(self.actor.is_owner)
+
+
+class TeamDetail(OwnersView):
+    serializer_class = TeamSerializer
+
+    def patch(self, request: Request) -> Response:
+        rename_team(self.actor, **self.valid_body(TeamSerializer))
+        return Response(TeamSerializer(self.actor.membership.team).data)
+
+
+class OwnersList(mixins.ListModelMixin, OwnersView):
+    renderer_classes = JSON_OR_CSV
 
     def get(self, request: Request) -> Response:
         return self.list(request)
@@ -76,23 +140,33 @@ class MemberList(OwnersList):
         return staffing.members()
 
 
-class MemberDetail(TeamView):
+class MemberView(TeamView):
     serializer_class = MemberSerializer
 
     def authorise(self) -> None:
         self.member = get_object_or_404(Membership, pk=self.kwargs["pk"])
         require(self.actor.is_owner)
 
+
+class MemberDetail(MemberView):
     def patch(self, request: Request, pk: int) -> Response:
         body = self.valid_body(MemberSerializer, partial=True)
         current: dict[str, Any] = {"role": self.member.role, "athlete_ids": staffing.assigned_ids(self.member)}
-        staffing.change_member(self.member, **current | body)
+        staffing.change_member(self.actor, self.member, **current | body)
         return Response(MemberSerializer(self.member).data)
 
     def delete(self, request: Request, pk: int) -> Response:
         """Ends their access and their tokens at once."""
-        remove_member(self.member)
+        staffing.remove_member(self.actor, self.member)
         return Response(status=204)
+
+
+class OwnershipTransfer(MemberView):
+    @extend_schema(request=None)
+    def post(self, request: Request, pk: int) -> Response:
+        """They become an owner, and you a coach."""
+        staffing.transfer_ownership(self.actor, self.member)
+        return Response(MemberSerializer(self.member).data)
 
 
 class InvitationList(OwnersList):
@@ -101,10 +175,21 @@ class InvitationList(OwnersList):
     def get_queryset(self) -> QuerySet[Invitation]:
         return open_invitations()
 
-    @extend_schema(responses={201: NewInvitationSerializer})
+    @extend_schema(responses={201: InvitationSerializer})
     def post(self, request: Request) -> Response:
-        invitation, secret = staffing.invite(self.actor.membership, **self.valid_body(InvitationSerializer))
-        return Response({**InvitationSerializer(invitation).data, "link": invitation_link(request, secret)}, status=201)
+        invitation = inviting.invite(self.actor, **self.valid_body(InvitationSerializer))
+        return Response(self.get_serializer(invitation).data, status=201)
+
+
+class InviteAll(OwnersView):
+    serializer_class = InvitationSerializer
+
+    @extend_schema(request=InviteAllSerializer, responses={201: InvitationSerializer(many=True)})
+    def post(self, request: Request) -> Response:
+        """Every athlete who has neither a sign-in nor an open invitation."""
+        made = inviting.invite_athletes(self.actor, **self.valid_body(InviteAllSerializer))
+        results = self.get_serializer(made, many=True).data
+        return Response({"next": None, "previous": None, "results": results}, status=201)
 
 
 class InvitationDetail(TeamView):
@@ -115,48 +200,14 @@ class InvitationDetail(TeamView):
         require(self.actor.is_owner)
 
     def delete(self, request: Request, pk: int) -> Response:
-        self.invitation.delete()
+        inviting.withdraw(self.actor, self.invitation)
         return Response(status=204)
 
 
-class MakesTokens(TeamView):
-    serializer_class = TokenSerializer
+class AuditLog(OwnersList):
+    """Newest first."""
 
-    def new_token(self, athlete_id: int | None) -> Response:
-        token, secret = create_token(self.actor, athlete_id=athlete_id, **self.valid_body(TokenSerializer))
-        return Response({**TokenSerializer(token).data, "token": secret}, status=201)
+    serializer_class = AuditEntrySerializer
 
-
-class TokenList(mixins.ListModelMixin, MakesTokens):
-    def authorise(self) -> None:
-        require(self.actor.is_the_member)
-
-    def get_queryset(self) -> QuerySet[Token]:
-        return visible_tokens(self.actor)
-
-    def get(self, request: Request) -> Response:
-        """Your tokens; for an owner, the whole team's."""
-        return self.list(request)
-
-    @extend_schema(responses={201: NewTokenSerializer})
-    def post(self, request: Request) -> Response:
-        """A token that acts as you in this team."""
-        return self.new_token(None)
-
-
-class AthleteTokens(MakesTokens, AthleteView):
-    @extend_schema(responses={201: NewTokenSerializer})
-    def post(self, request: Request, pk: int) -> Response:
-        """A token that acts as this athlete only."""
-        return self.new_token(pk)
-
-
-class TokenDetail(TeamView):
-    serializer_class = TokenSerializer
-
-    def authorise(self) -> None:
-        self.token = get_object_or_404(visible_tokens(self.actor), pk=self.kwargs["pk"])
-
-    def delete(self, request: Request, pk: int) -> Response:
-        self.token.delete()
-        return Response(status=204)
+    def get_queryset(self) -> QuerySet[AuditEntry]:
+        return AuditEntry.objects.all()

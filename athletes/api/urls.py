@@ -1,7 +1,7 @@
 from django.urls import path
 
 from athletes import duplicates
-from athletes.api import files, jobs, lab, profile, rides, team, trends
+from athletes.api import files, jobs, lab, ownership, profile, rides, roster_import, team, tokens, trends
 from athletes.models import Suggestion
 
 urlpatterns = [
@@ -12,7 +12,7 @@ urlpatterns = [
     path("athletes/<int:pk>/zones/", profile.ZoneSetList.as_view()),
     path("athletes/<int:pk>/uploads/", files.UploadList.as_view()),
     path("athletes/<int:pk>/jobs/", jobs.JobList.as_view()),
-    path("athletes/<int:pk>/tokens/", team.AthleteTokens.as_view()),
+    path("athletes/<int:pk>/tokens/", tokens.AthleteTokens.as_view()),
     path("athletes/<int:pk>/fitness/", trends.FitnessList.as_view()),
     path("athletes/<int:pk>/power-curve/", trends.PowerCurve.as_view()),
     path("athletes/<int:pk>/critical-power/", trends.CriticalPower.as_view()),
@@ -39,10 +39,19 @@ urlpatterns = [
     path("lab-tests/<int:pk>/zones/", lab.LabTestZones.as_view()),
     path("lab-tests/<int:pk>/original/", files.LabTestOriginal.as_view(), name="lab-test-original"),
     path("jobs/<int:pk>/retry/", jobs.JobRetry.as_view()),
+    path("roster-imports/", roster_import.RosterImport.as_view()),
+    path("athletes/<int:pk>/access/", ownership.AccessList.as_view()),
+    path("athletes/<int:pk>/audit-log/", ownership.AthleteAuditLog.as_view()),
+    path("audit-log/", team.AuditLog.as_view()),
+    path("team/", team.TeamDetail.as_view()),
+    path("me/", team.Caller.as_view()),
+    path("me/leave/", team.Leaving.as_view()),
+    path("members/<int:pk>/transfer/", team.OwnershipTransfer.as_view()),
+    path("invitations/athletes/", team.InviteAll.as_view()),
     path("members/", team.MemberList.as_view()),
     path("members/<int:pk>/", team.MemberDetail.as_view()),
     path("invitations/", team.InvitationList.as_view()),
     path("invitations/<int:pk>/", team.InvitationDetail.as_view()),
-    path("tokens/", team.TokenList.as_view()),
-    path("tokens/<int:pk>/", team.TokenDetail.as_view()),
+    path("tokens/", tokens.TokenList.as_view()),
+    path("tokens/<int:pk>/", tokens.TokenDetail.as_view()),
 ]

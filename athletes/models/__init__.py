@@ -1,6 +1,6 @@
-from athletes.models.athlete import Assignment, Athlete, AthleteRow, ModelledSport
+from athletes.models.athlete import Assignment, Athlete, AthleteRow, ModelledSport, Revocation
 from athletes.models.lab import LabTest, LactateTest
-from athletes.models.loads import DailyLoad, Standing
+from athletes.models.loads import DailyLoad, Standing, Usage
 from athletes.models.profile import Estimate, Suggestion, Threshold, Weight, ZoneSet
 from athletes.models.rides import Ride, RideCurves, Source
 from athletes.models.uploads import FileResult, Outcome, Upload
@@ -16,6 +16,7 @@ __all__ = [
     "LactateTest",
     "ModelledSport",
     "Outcome",
+    "Revocation",
     "Ride",
     "RideCurves",
     "Source",
@@ -23,6 +24,7 @@ __all__ = [
     "Suggestion",
     "Threshold",
     "Upload",
+    "Usage",
     "Weight",
     "ZoneSet",
 ]

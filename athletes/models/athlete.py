@@ -3,13 +3,12 @@ from zoneinfo import ZoneInfo
 
 from django.core.exceptions import ValidationError
 from django.db import models
-from django.db.models.signals import pre_delete
 from django.utils import timezone
 
-from athletes.models.validators import between, validate_birth_year, validate_day, validate_time_zone
-from pulseline import files
-from pulseline.teams.models import Membership
+from athletes.models.validators import between, validate_birth_year, validate_day
+from pulseline.teams.models import Membership, User
 from pulseline.teams.scoping import OwnedRow, TeamModel
+from pulseline.time_zones import validate_time_zone
 
 
 class ModelledSport(models.TextChoices):
@@ -26,10 +25,12 @@ class Athlete(TeamModel):
 
     name = models.CharField(max_length=100)
     group = models.CharField(max_length=50, blank=True, help_text="Any name, such as Juniors: the roster filters by it")
+    email = models.EmailField(blank=True, help_text="Where an invitation would go")
     sex = models.CharField(max_length=6, choices=Sex, null=True, blank=True)  # noqa: DJ001
     birth_year = models.PositiveSmallIntegerField(null=True, blank=True, validators=[validate_birth_year])
     time_zone = models.CharField(max_length=64, default="UTC", validators=[validate_time_zone])
     simulated = models.BooleanField(default=False, editable=False)
+    archived = models.BooleanField(default=False, editable=False)
     starting_fitness = models.FloatField(
         null=True, blank=True, validators=between(0, 300), help_text="The usual daily load before the first ride"
     )
@@ -47,7 +48,7 @@ class Athlete(TeamModel):
         return self.name
 
     def clean(self) -> None:
-        self.sex = self.sex or None
+        self.sex, self.email = self.sex or None, self.email.lower()
         if self.starting_fitness is None and (self.starting_fatigue is not None or self.starting_date):
             raise ValidationError("A starting fatigue or date needs a starting fitness.")
 
@@ -84,4 +85,13 @@ class Assignment(AthleteRow):
         return f"{self.membership} with {self.athlete}"
 
 
-pre_delete.connect(files.discard_athlete_files, sender=Athlete)
+class Revocation(AthleteRow):
+    """The athlete has taken away this person's access. It holds even if they leave the team and join again."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+
+    class Meta(AthleteRow.Meta):
+        constraints = [models.UniqueConstraint(fields=["user", "athlete"], name="revoked_once")]
+
+    def __str__(self) -> str:
+        return f"Revocation for {self.user.email}"

@@ -7,7 +7,7 @@ from athletes.metrics import lactate
 from athletes.metrics.lab import lab_summary
 from athletes.models.athlete import AthleteRow, ModelledSport
 from athletes.models.rides import Recorded
-from athletes.models.validators import between, validate_day, validate_protocol, validate_steps
+from athletes.models.validators import WEIGHT_LIMITS_KG, between, validate_day, validate_protocol, validate_steps
 from athletes.recordings.columnar import load_samples
 from athletes.recordings.lab.alignment import PowerSource, best_offset_s, with_power
 from athletes.recordings.lab.protocols import MAX_CHARACTERS, parse_protocol
@@ -44,7 +44,9 @@ class Tested(AthleteRow):
 class LabTest(Tested, Recorded):
     """A gas test. Its samples file holds the cart's own, which take their power from elsewhere as they are read."""
 
-    weight_kg = models.FloatField("weight on the day (kg)", null=True, blank=True, validators=between(20, 300))
+    weight_kg = models.FloatField(
+        "weight on the day (kg)", null=True, blank=True, validators=between(*WEIGHT_LIMITS_KG)
+    )
     excluded = models.BooleanField(
         "leave out of the models", default=False, help_text="For a leaking mask or another fault"
     )
@@ -67,6 +69,9 @@ class LabTest(Tested, Recorded):
     vt1_s = models.PositiveIntegerField(null=True, blank=True, help_text="Places the first threshold; null detects it")
     vt2_s = models.PositiveIntegerField(null=True, blank=True, help_text="Places the second threshold; null detects it")
 
+    # As they were given with the file, so that it can be read again
+    columns = models.JSONField(default=dict, editable=False)
+    time_unit = models.CharField(max_length=3, editable=False)
     notes = models.JSONField(default=list, editable=False)
     # As `CartFile` has it. VO2 then follows a corrected weight.
     assumed_kg = models.FloatField(null=True, editable=False)

@@ -49,3 +49,17 @@ class Standing(AthleteRow):
 
     def curves(self, loads: Floats) -> Fitness:
         return fitness_curves(loads, self.fitness, self.fatigue)
+
+
+class Usage(AthleteRow):
+    """Kept, so that the operator's list of teams need not read their rides."""
+
+    rides = models.PositiveIntegerField()
+    timer_s = models.PositiveBigIntegerField()
+    size_bytes = models.PositiveBigIntegerField(help_text="Of the rides’ originals and samples")
+
+    class Meta(AthleteRow.Meta):
+        constraints = [models.UniqueConstraint(fields=["athlete"], name="one_usage")]
+
+    def __str__(self) -> str:
+        return f"Usage of athlete {self.athlete_id}"

@@ -7,7 +7,7 @@ from athletes.metrics.estimates import METHODS, PLAUSIBLE
 from athletes.metrics.zones import HEART_RATE_SCHEMES, POWER_SCHEMES
 from athletes.models.athlete import AthleteRow, ModelledSport
 from athletes.models.rides import Ride
-from athletes.models.validators import between, validate_bounds, validate_day
+from athletes.models.validators import WEIGHT_LIMITS_KG, between, validate_bounds, validate_day
 
 
 def threshold_field(name: str, label: str) -> "models.FloatField[float | None, float | None]":
@@ -16,7 +16,7 @@ def threshold_field(name: str, label: str) -> "models.FloatField[float | None, f
 
 class Weight(AthleteRow):
     date = models.DateField(validators=[validate_day])
-    weight_kg = models.FloatField("weight (kg)", validators=between(20, 300))
+    weight_kg = models.FloatField("weight (kg)", validators=between(*WEIGHT_LIMITS_KG))
 
     class Meta(AthleteRow.Meta):
         ordering = ["-date"]

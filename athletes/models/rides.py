@@ -134,6 +134,9 @@ class Source(Recorded):
 
     ride = models.ForeignKey(Ride, models.CASCADE, related_name="sources")
     shares_original = models.BooleanField(editable=False)
+    # Which of the original's activities it is, from 0
+    leg = models.PositiveSmallIntegerField(editable=False)
+    size_bytes = models.PositiveIntegerField(editable=False)
     start_time = models.DateTimeField(editable=False)
     end_time = models.DateTimeField(editable=False)
     # Whether it may be matched by time: a start typed for a whole upload says nothing about two of its files

@@ -2,10 +2,8 @@ import datetime
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from itertools import pairwise
 from typing import Any
-from zoneinfo import available_timezones
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
@@ -17,17 +15,12 @@ from athletes.recordings.lab.protocols import parse_protocol
 from athletes.recordings.samples import UnreadableError
 
 MAX_ZONE_BOUNDS, MAX_STEPS = 9, 40
-time_zones = cache(available_timezones)
+WEIGHT_LIMITS_KG = (20, 300)
 sport_name = RegexValidator(r"^[a-z][a-z0-9_]*\Z", "Name the sport in lower case, such as cycling or running.")
 
 
 def between(lowest: float, highest: float) -> list[Any]:
     return [MinValueValidator(lowest), MaxValueValidator(highest)]
-
-
-def validate_time_zone(name: str) -> None:
-    if name not in time_zones():
-        raise ValidationError("Name a time zone such as Europe/Paris.")
 
 
 def validate_birth_year(year: int) -> None:

@@ -29,7 +29,7 @@ MAX_EXPANSION, SLACK_BYTES = 300, 2**16
 # Others cannot be unpacked a bounded piece at a time.
 COMPRESSIONS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError, struct.error)
-OFFICE_PARTS = {"[Content_Types].xml", "META-INF/manifest.xml"}
+OFFICE_PARTS = {"[Content_Types].xml", "xl/workbook.xml", "META-INF/manifest.xml"}
 BOMB = f"The file unpacks to more than {MAX_EXPANSION} times its size, as only a zip bomb does."
 
 
@@ -51,6 +51,8 @@ class Member:
     title: str = ""
     sport_label: str = ""
     start_epoch_s: float | None = None
+    # A part of one of Pulseline's own exports, in place of a file
+    record: bytes = b""
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,13 @@ class Archive:
         if len(plain) > member.allowed_bytes + SLACK_BYTES:
             raise UnreadableError(BOMB)
         return Content(original, _within(plain, max_bytes), is_whole)
+
+    def read_as_is(self, member: Member, max_bytes: int) -> bytes:
+        """Whatever its kind. A spreadsheet is listed with a problem, and can be read all the same."""
+        if member.problem and member.offset is None:
+            raise UnreadableError(member.problem)
+        with self._open(member) as file:
+            return read_limited(file, max_bytes)
 
     @contextmanager
     def _open(self, member: Member) -> Iterator[Any]:

@@ -1,5 +1,6 @@
 import django.core.validators
 import django.db.models.deletion
+import django.utils.timezone
 from django.db import migrations, models
 
 
@@ -8,7 +9,7 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("athletes", "0001_initial"),
-        ("teams", "0002_cache_table"),
+        ("teams", "0001_initial"),
     ]
 
     operations = [
@@ -17,7 +18,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("name", models.CharField(max_length=100)),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
                 (
                     "hr_zone",
                     models.PositiveSmallIntegerField(

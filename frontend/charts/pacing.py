@@ -3,6 +3,7 @@
 import numpy as np
 
 from forecasting.pacing.estimates import Estimate
+from frontend import units
 from frontend.charts.parts import FREE_SCALE, HEART, MODEL, OXYGEN, POWER, Figure, band, line, stacked
 from frontend.charts.zones import with_zones
 
@@ -13,13 +14,13 @@ RISING_S = 90
 
 def plan_figure(estimate: Estimate) -> Figure:
     streams = {name: values.round(1) for name, values in estimate.streams().items()}
-    x, x_title = (streams["distance_m"] / 1000, "km") if estimate.course else (streams["time_s"] / 60, "minutes")
-    x = x.round(3)
+    along, height = units.current().distance if estimate.course else units.Unit("minutes", 60), units.current().height
+    x, x_title = along.shown(streams["distance_m" if estimate.course else "time_s"]).round(3), along.name
     panels = [(line("Power", x, streams["power_w"], POWER, fill="tozeroy", fillcolor=f"{POWER}30"), "W")]
     if np.isfinite(streams["balance_j"]).any():
         panels.append((line("W′ balance", x, (streams["balance_j"] / 1000).round(1), MODEL), "kJ"))
     if estimate.course:
-        panels.append((line("Altitude", x, streams["altitude_m"], OXYGEN), "m"))
+        panels.append((line("Altitude", x, height.shown(streams["altitude_m"]).round(1), OXYGEN), height.name))
     if estimate.fit:
         heart = [
             band("80% band", x, streams["low_bpm"], streams["high_bpm"], HEART),

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from coaching.planning.comparison import Comparison
+from frontend import units
 from frontend.charts.parts import (
     FREE_SCALE,
     HEART,
@@ -19,10 +20,9 @@ from frontend.charts.parts import (
     line,
     stacked,
 )
+from frontend.units import Unit
 from physiology.drift.analysis import Analysis
 
-# Channel: its name and unit
-LOWER_CHANNELS = {"power_w": ("Power", "W"), "cadence_rpm": ("Cadence", "rpm"), "altitude_m": ("Altitude", "m")}
 POWER_SHARE, OTHER_SHARE = 0.27, 0.125
 
 
@@ -41,9 +41,16 @@ def heart_traces(analysis: Analysis, timeline: Timeline) -> tuple[list[Trace], l
 def linked_figure(analysis: Analysis, comparison: Comparison | None, shown: slice) -> Figure:
     samples, timeline = analysis.samples, Timeline(analysis.samples, shown=shown)
     traces, lower = heart_traces(analysis, timeline)
-    for channel, (name, unit) in LOWER_CHANNELS.items():
+    height = units.current().height
+    panels = {
+        "power_w": ("Power", Unit("W")),
+        "cadence_rpm": ("Cadence", Unit("rpm")),
+        "altitude_m": ("Altitude", height),
+    }
+    for channel, (name, shown_in) in panels.items():
         if channel in samples:
-            lower.append((line(name, timeline.minutes, timeline.thin(samples[channel]), POWER, showlegend=False), unit))
+            thinned = timeline.thin(shown_in.shown(samples[channel]))
+            lower.append((line(name, timeline.minutes, thinned, POWER, showlegend=False), shown_in.name))
     axes = {unit: f"y{number}" for number, (_, unit) in enumerate(lower, 2)} | {"bpm": "y"}
     drawn = stacked(
         traces, timeline.title, "bpm", lower, [POWER_SHARE if unit == "W" else OTHER_SHARE for _, unit in lower]
@@ -60,7 +67,7 @@ def linked_figure(analysis: Analysis, comparison: Comparison | None, shown: slic
     # A drag then selects only time, and each selection brings its own range.
     for unit, axis in axes.items():
         drawn["layout"][axis.replace("y", "yaxis")] |= {"fixedrange": True} | (
-            FREE_SCALE if unit in ("m", "rpm") else {}
+            FREE_SCALE if unit in (height.name, "rpm") else {}
         )
     drawn["layout"]["uirevision"] = str(shown)
     return drawn

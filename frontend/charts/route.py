@@ -8,6 +8,7 @@ import numpy as np
 from django.conf import settings
 
 from athletes.recordings.samples import Samples
+from frontend import units
 from frontend.charts.parts import Timeline
 
 WIDTH, HEIGHT, MARGIN = 400, 300, 20
@@ -22,7 +23,7 @@ class Route:
     points: list[str]
     minutes: str
     scale_width: int
-    scale_m: int
+    scale: str
     # The address of each, and its left, top, width and height in percent
     tiles: list[tuple[str, ...]]
 
@@ -44,12 +45,14 @@ def route_of(samples: Samples) -> Route | None:
     scale = 1 / (spans / (size - 2 * MARGIN)).max()
     corner = places.min(axis=0) + (spans - size / scale) / 2
     room_m = WIDTH / 4 / scale * world_m
-    scale_m = max(first * 10**zeros for first, zeros in product((1, 2, 5), range(7)) if first * 10**zeros <= room_m)
+    unit = units.current().distance if room_m >= units.current().distance.size else units.current().height
+    lengths = (first * 10**zeros for first, zeros in product((1, 2, 5), range(7)))
+    length = max(one for one in lengths if unit.stored(one) <= room_m)
     return Route(
         points=[f"{x:.1f},{y:.1f}" for x, y in ((places - corner) * scale).tolist()],
         minutes=" ".join(map(str, minutes.tolist())),
-        scale_width=round(scale_m / world_m * scale),
-        scale_m=scale_m,
+        scale_width=round(unit.stored(length) / world_m * scale),
+        scale=f"{length:,} {unit.name}",
         tiles=_tiles(corner[0], corner[1], scale) if settings.TILE_URL else [],
     )
 

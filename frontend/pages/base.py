@@ -9,11 +9,14 @@ from django.contrib.auth.decorators import login_required
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils import timezone
 from django.views.decorators.cache import never_cache
 
+from frontend import units
 from pulseline.api.formats import dump_json
-from pulseline.teams.access import Actor, browser_actor
+from pulseline.teams.access import SUSPENDED, Actor, browser_actor
 from pulseline.teams.scoping import team_scope
+from pulseline.teams.services import may_create_teams
 
 
 class PageRequest(HttpRequest):
@@ -29,8 +32,11 @@ def page(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
     def scoped(request: Any, **kwargs: Any) -> HttpResponse:
         request.actor = browser_actor(request)
         if request.actor is None:
-            return render(request, "pages/no_team.html", status=403)
-        with team_scope(request.actor.team_id):
+            return render(request, "pages/no_team.html", {"may_create": may_create_teams(request.user)}, status=403)
+        if request.actor.membership.team.is_suspended:
+            return render(request, "pages/suspended.html", {"text": SUSPENDED}, status=403)
+        user = request.actor.membership.user
+        with team_scope(request.actor.team_id), units.override(user.units), timezone.override(user.time_zone or None):
             return view(request, **kwargs)
 
     return scoped

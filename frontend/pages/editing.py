@@ -67,16 +67,6 @@ def edit_starting_fitness(request: PageRequest, pk: int) -> HttpResponse:
 
 
 @page
-def delete_athlete(request: PageRequest, pk: int) -> HttpResponse:
-    athlete = get_athlete(request.actor, pk, write=True)
-    require(request.actor.coaches)
-    text = "Their rides, lab tests, files and models are deleted with them. This cannot be undone."
-    return confirm_page(
-        request, lambda: services.delete(athlete), back=reverse("roster"), title=f"Delete {athlete}?", text=text
-    )
-
-
-@page
 def add_row(
     request: PageRequest, pk: int, model: type[Weight | Threshold | ZoneSet | CheckIn | Race | PlannedRide]
 ) -> HttpResponse:

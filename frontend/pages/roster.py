@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from athletes.access import get_athlete, visible_athletes
+from athletes.access import active_athletes, get_athlete, visible_athletes
 from athletes.uploads import printable
 from coaching.planning.outlook import race_board, upcoming_races
 from coaching.roster import acknowledging
@@ -29,7 +29,7 @@ def roster_page(request: PageRequest) -> HttpResponse:
     if actor.role == Role.ATHLETE and (own := visible_athletes(actor).first()):
         return redirect("today", own.pk)
     entries = roster(actor, matching(actor, search, group))
-    groups = set(visible_athletes(actor).values_list("group", flat=True))
+    groups = set(active_athletes(actor).values_list("group", flat=True))
     context = {
         "entries": (shown := Paginator(entries, ROWS_PER_PAGE).get_page(request.GET.get("page"))),
         "rows": zip(shown, sparklines([entry.athlete.pk for entry in shown]), strict=True),
@@ -40,6 +40,7 @@ def roster_page(request: PageRequest) -> HttpResponse:
         "is_new": not (search or group or any(entry.facts.last_ride for entry in entries)),
         "groups": sorted(groups - {""}, key=str.casefold),
         "has_athletes": bool(groups),
+        "archived": visible_athletes(actor).filter(archived=True).count(),
         "search": search,
         "group": group,
         "query": request.GET.urlencode(),

@@ -5,7 +5,7 @@ from datetime import date
 from django import template
 
 from athletes.models import Ride
-from coaching import feedback
+from coaching import feedback, notes
 from coaching.notices.inbox import notices_of
 from frontend.charts.miniatures import load_bars
 from frontend.templatetags.pulseline import MISSING
@@ -14,6 +14,7 @@ from pulseline.teams.scoping import team_scope
 
 register = template.Library()
 register.filter(feedback.may_delete)
+register.filter(notes.may_change_note)
 register.filter(load_bars)
 
 # The address of each of an athlete's tabs, its label, and the pages that lie under it
@@ -26,14 +27,17 @@ SECTIONS = (
     ("pacing", "Pacing", ("pacingplan",)),
     ("lab", "Lab", ("labtest", "labtest-add", "lactatetest")),
     ("comments", "Comments", ()),
+    ("notes", "Notes", ()),
     ("uploads", "Uploads", ("upload",)),
     ("athlete-profile", "Profile", ()),
+    ("athlete-data", "Access and data", ()),
 )
 
 
 @register.filter
-def athlete_tabs(url_name: str) -> list[tuple[str, str, bool]]:
-    return [(name, label, url_name in (name, *under)) for name, label, under in SECTIONS]
+def athlete_tabs(url_name: str, actor: Actor) -> list[tuple[str, str, bool]]:
+    shown = (section for section in SECTIONS if section[0] != "notes" or notes.reads_notes(actor))
+    return [(name, label, url_name in (name, *under)) for name, label, under in shown]
 
 
 @register.filter

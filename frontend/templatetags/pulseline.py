@@ -8,15 +8,28 @@ from django.conf import settings
 from athletes.metrics.bests import effort_length
 from athletes.profiles import Zones
 from athletes.ride_metrics import ZoneTime
+from athletes.roster_import import Entry
+from frontend import units
 from frontend.charts.training import ZONE_COLOURS
 from physiology.drift import sentences
 from pulseline.teams.access import memberships_of
+from pulseline.teams.services import may_create_teams
 
 register = template.Library()
 register.filter(memberships_of)
 register.filter(effort_length)
 
 MISSING = "–"
+ROSTER_VALUES = {
+    **dict.fromkeys(("email", "group", "sex", "time_zone", "weight_kg"), "{}"),
+    "birth_year": "born\xa0{}",
+    "ftp_w": "FTP\xa0{:g}\xa0W",
+    "threshold_hr_bpm": "LTHR\xa0{:g}",
+    "resting_hr_bpm": "resting\xa0HR\xa0{:g}",
+    "max_hr_bpm": "max\xa0HR\xa0{:g}",
+    "critical_power_w": "CP\xa0{:g}\xa0W",
+    "w_prime_j": "W′\xa0{:,g}\xa0J",
+}
 
 
 def _is_missing(value: object) -> bool:
@@ -25,6 +38,10 @@ def _is_missing(value: object) -> bool:
 
 def _rounded(value: Any, unit: str, decimals: int) -> str:
     return MISSING if _is_missing(value) else f"{value:,.{decimals}f}\xa0{unit}".strip()
+
+
+def _measure(value: Any, unit: units.Unit, decimals: int) -> str:
+    return MISSING if _is_missing(value) else _rounded(unit.shown(value), unit.name, decimals)
 
 
 @register.filter
@@ -63,13 +80,40 @@ def notable(value: float) -> str:
 
 
 @register.filter
-def km_h(speed_m_s: float | None) -> str:
-    return tenths(speed_m_s and speed_m_s * 3.6, "km/h")
+def speed(speed_m_s: float | None) -> str:
+    return _measure(speed_m_s, units.current().speed, 1)
+
+
+@register.filter
+def distance(distance_m: float | None) -> str:
+    return _measure(distance_m, units.current().distance, 1)
+
+
+@register.filter
+def height(height_m: float | None) -> str:
+    return _measure(height_m, units.current().height, 0)
+
+
+@register.filter
+def rise(rise_m: float) -> str:
+    unit = units.current().height
+    return f"{signed(unit.shown(rise_m))}\xa0{unit.name}"
+
+
+@register.filter
+def weight(weight_kg: float | None) -> str:
+    return _measure(weight_kg, units.current().weight, 1)
+
+
+@register.filter
+def temperature(temperature_c: float | None) -> str:
+    return _measure(temperature_c, units.current().temperature, 0)
 
 
 @register.filter
 def pace(speed_m_s: float) -> str:
-    return f"{clock(round(1000 / speed_m_s))}\xa0min/km"
+    unit = units.current().distance
+    return f"{clock(round(unit.size / speed_m_s))}\xa0min/{unit.name}"
 
 
 @register.filter
@@ -109,11 +153,6 @@ def is_coasted(split: Mapping[str, float]) -> bool:
 
 
 @register.filter
-def km(distance_m: float | None) -> str:
-    return tenths(distance_m and distance_m / 1000, "km")
-
-
-@register.filter
 def hours(seconds: int | None) -> str:
     return tenths(seconds and seconds / 3600)
 
@@ -145,3 +184,17 @@ def zone_bars(times: Sequence[ZoneTime], unit: str) -> dict[str, Any]:
 @register.simple_tag
 def sends_email() -> bool:
     return settings.SENDS_EMAIL
+
+
+@register.simple_tag
+def anyone_creates_teams() -> bool:
+    return may_create_teams(None)
+
+
+@register.filter
+def described(entry: Entry) -> list[tuple[str, bool]]:
+    """Each value of a row of a roster, and whether it is a change."""
+    values = entry.values | ({"weight_kg": weight(entry.values["weight_kg"])} if "weight_kg" in entry.values else {})
+    return [
+        (text.format(values[name]), name in entry.changes) for name, text in ROSTER_VALUES.items() if name in values
+    ]

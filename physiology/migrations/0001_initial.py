@@ -7,8 +7,8 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("athletes", "0001_initial"),
-        ("teams", "0002_cache_table"),
+        ("athletes", "0002_initial"),
+        ("teams", "0001_initial"),
     ]
 
     operations = [
@@ -38,6 +38,10 @@ class Migration(migrations.Migration):
                 ("data_digest", models.CharField(editable=False, max_length=64)),
                 ("weights", models.FileField(blank=True, editable=False, upload_to="")),
                 ("in_use", models.BooleanField()),
+                (
+                    "was_used",
+                    models.BooleanField(editable=False, help_text="Whether it was put to use while it was the newest"),
+                ),
                 ("error", models.FloatField(null=True)),
                 ("population_error", models.FloatField(null=True)),
                 ("baseline_error", models.FloatField(null=True)),

@@ -2,6 +2,14 @@ import fcntl
 
 from django.conf import settings
 from django.core.management import call_command
+from django.db import connection
+
+
+def drop_journal() -> None:
+    """SQLite's journal holds earlier states of the pages, and so what has just been erased."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def prepare_database() -> None:

@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -10,6 +10,7 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import models, transaction
 from django.db.models.signals import post_delete
+from django.dispatch import receiver
 
 from pulseline.teams.models import Team
 from pulseline.teams.scoping import current_team_id
@@ -18,7 +19,7 @@ from pulseline.teams.scoping import current_team_id
 @contextmanager
 def new_files(athlete_id: int) -> Iterator[Callable[[File], str]]:
     """Gives a function that stores a file and returns its name. If the block fails, the files are removed."""
-    folder = _folder(current_team_id(), athlete_id)
+    folder = athlete_folder(athlete_id)
     names: list[str] = []
 
     def store(content: File) -> str:
@@ -43,19 +44,27 @@ def discard_on_commit(name: str | None) -> None:
         transaction.on_commit(partial(default_storage.delete, name), robust=True)
 
 
-def discard_athlete_files(instance: Any, **_: Any) -> None:
-    """The whole folder, since a killed import leaves files that no row names."""
-    transaction.on_commit(partial(_empty, _folder(instance.team_id, instance.pk)), robust=True)
+def athlete_folder(athlete_id: int) -> str:
+    return f"{Team.objects.get(pk=current_team_id()).folder.hex}/{athlete_id}"
 
 
-def _folder(team_id: int, athlete_id: int) -> str:
-    return f"{Team.objects.get(pk=team_id).folder.hex}/{athlete_id}"
+def contents(folder: str) -> list[str]:
+    """All that is stored under it, each folder after its files. A killed import leaves files that no row names."""
+    try:
+        folders, names = default_storage.listdir(folder)
+    except FileNotFoundError:
+        return []
+    inner = [name for one in folders for name in contents(f"{folder}/{one}")]
+    return [*inner, *(f"{folder}/{name}" for name in names), folder]
 
 
-def _empty(folder: str) -> None:
-    with suppress(FileNotFoundError):
-        for name in default_storage.listdir(folder)[1]:
-            default_storage.delete(f"{folder}/{name}")
+@receiver(post_delete, sender=Team)
+def discard_team_files(instance: Team, **_: Any) -> None:
+    def discard() -> None:
+        for name in contents(instance.folder.hex):
+            default_storage.delete(name)
+
+    transaction.on_commit(discard, robust=True)
 
 
 def delete_files_with_rows(*owners: type[models.Model]) -> None:

@@ -2,10 +2,12 @@
 
 import os
 from importlib.resources import files
+from operator import attrgetter
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import environ
+from django.core.exceptions import ImproperlyConfigured
 
 from pulseline.data_folder import secret_key
 
@@ -42,12 +44,20 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
-        "init_command": "PRAGMA journal_mode=WAL",
+        # Otherwise an erased athlete would stay readable in the file's free pages.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 BROKER_URL = env.str("BROKER_URL", "") or f"sqla+sqlite:///{DATA_FOLDER / 'broker.sqlite3'}"
 # In the database, so that limits on failed sign-ins hold across processes
-CACHES = {"default": {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": "pulseline_cache"}}
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "pulseline_cache",
+        # A full cache drops counts that are still running.
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    }
+}
 
 MEDIA_ROOT = DATA_FOLDER / "files"
 FILE_UPLOAD_PERMISSIONS = 0o600
@@ -67,6 +77,7 @@ INSTALLED_APPS = [
     "pulseline.teams",
     "allauth",
     "allauth.account",
+    "allauth.mfa",
     "django_htmx",
     "rest_framework",
     "drf_spectacular",
@@ -138,6 +149,18 @@ ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_EMAIL_SUBJECT_PREFIX = "Pulseline: "
 ACCOUNT_LOGIN_ON_PASSWORD_RESET = True
 ACCOUNT_SESSION_REMEMBER = True
+# A whole team may join or sign in from one network.
+ACCOUNT_RATE_LIMITS = {"signup": "60/m/ip", "login": "60/m/ip"}
+ACCOUNT_USER_DISPLAY = attrgetter("email")
+MFA_ADAPTER = "pulseline.teams.accounts.TwoFactorAdapter"
+MFA_TOTP_ISSUER = "Pulseline"
+MFA_TOTP_TOLERANCE = 1
+# A server without email can verify no address.
+MFA_ALLOW_UNVERIFIED_EMAIL = True
+
+NEW_TEAMS = env.str("PULSELINE_NEW_TEAMS", "").lower() or "operator"
+if NEW_TEAMS not in ("operator", "coaches", "anyone"):
+    raise ImproperlyConfigured("PULSELINE_NEW_TEAMS must be operator, coaches or anyone.")
 SENDS_EMAIL = bool(env.str("EMAIL_URL", ""))
 vars().update(env.email_url_config(env.str("EMAIL_URL", "") or "dummymail://"))
 EMAIL_TIMEOUT = 20
@@ -168,6 +191,7 @@ SPECTACULAR_SETTINGS = {
     "ENUM_NAME_OVERRIDES": {
         "ModelledSportEnum": "athletes.models.ModelledSport",
         "DeliveryEnum": "coaching.models.Delivery",
+        "RoleEnum": "pulseline.teams.models.Role",
         "StatusEnum": "pulseline.jobs.models.Status",
         "HeartRateModelEnum": "physiology.drift.api.MODEL_NAMES",
         "GasModelEnum": "physiology.oxygen.api.GAS_MODELS",

@@ -1,9 +1,10 @@
+import re
 from urllib.parse import urlsplit
 
 from django.test import Client
-from django.utils import timezone
 
-from pulseline.teams.models import Invitation
+from pulseline.teams import invitations
+from pulseline.teams.models import Team, User
 from pulseline.teams.services import create_team
 from tests.support.teams import PASSWORD, Api, Person
 
@@ -26,11 +27,12 @@ def test_an_invitation_makes_an_account_once(api, athlete, client):
     assert Client().get(link).status_code == 404
 
 
-def test_an_invitation_expires(owner, api, client):
+def test_an_invitation_expires(api, client, travel):
     link = invite(api, email="new@example.com", role="analyst")
-    with owner.scope():
-        Invitation.objects.update(expires_at=timezone.now())
-    assert client.get(link).status_code == 404
+    travel(days=6)
+    assert (client.get(link).status_code, client.get(link.replace(".", ".x")).status_code) == (200, 404)
+    travel(days=1)
+    assert client.post(link, {"password": PASSWORD}).status_code == 404
 
 
 def test_an_invitation_cannot_take_over_an_existing_account(owner, api, athlete, client):
@@ -106,3 +108,98 @@ def test_invitations_end_with_their_makers_ownership_or_a_newer_one(owner, api, 
     api.change(f"members/{demoted.membership.pk}/", role="coach")
     links.append(invite(api, email="2@example.com", role="analyst"))
     assert [client.get(link).status_code for link in links] == [404, 404, 404, 200]
+
+
+def test_a_link_without_an_address_serves_one_person_and_takes_over_no_account(owner, api, client):
+    link, other = invite(api, role="coach"), Person.new_owner()
+    assert "already in this team" in owner.browser.post(link).text
+    assert "already has an account" in client.post(link, {"email": other.email.upper(), "password": PASSWORD}).text
+    client.post(link, {"email": "own@example.com", "password": PASSWORD, "name": "Own Name"})
+    assert other.browser.post(link).status_code == 404
+    assert [(one["email"], one["name"]) for one in api.results("members/")[1:]] == [("own@example.com", "Own Name")]
+
+
+def test_inviting_everyone_mails_each_address_once(owner, api, athlete, settings, mailoutbox, client):
+    first, sibling = (api.add_athlete(name, email="Home@example.com") for name in ("A", "B"))
+    owner.add_member("athlete", [api.add_athlete("Joined")])
+    api.change(f"athletes/{api.add_athlete('Gone')}/", archived=True)
+    assert "no email" in api.call("post", "invitations/athletes/", {"send_email": True}, status=400)["send_email"][0]
+    settings.SENDS_EMAIL = True
+    made = api.create("invitations/athletes/", send_email=True)["results"]
+    assert [(one["athlete_ids"], one["email"]) for one in made] == [
+        ([first], "home@example.com"),
+        ([sibling], ""),
+        ([athlete], ""),
+    ]
+    assert api.create("invitations/athletes/")["results"] == []
+    assert {one["link"] for one in owner.add_member("owner").api.results("invitations/")} == {None}
+    for _ in range(2):
+        invitations.send_due()
+    (mail,) = mailoutbox
+    link = urlsplit(re.search(r"http\S+", mail.body)[0]).path
+    assert client.post(link, {"password": PASSWORD}, follow=True).redirect_chain[-1][0] == f"/athletes/{first}/today/"
+
+
+def test_no_role_can_raise_itself(owner, api, athlete):
+    hidden, people = (
+        api.add_athlete("Hidden"),
+        [owner.add_member(role, [athlete]) for role in ("coach", "analyst", "athlete")],
+    )
+    before, more = (
+        api.results("members/"),
+        {"role": "owner", "athlete_ids": [athlete, hidden], "email": "alt@example.com"},
+    )
+    as_athlete = Api(api.create(f"athletes/{athlete}/tokens/", name="app")["token"])
+    for person, client in [*((one, one.api) for one in people), (owner, as_athlete)]:
+        own = f"members/{person.membership.pk}/"
+        for method, path in [
+            ("patch", own),
+            ("post", f"{own}transfer/"),
+            ("delete", f"members/{owner.membership.pk}/"),
+            ("post", "invitations/"),
+            ("post", "invitations/athletes/"),
+            ("patch", "team/"),
+        ]:
+            client.call(method, path, more, status=403)
+        client.call("post", f"athletes/{hidden}/access/", {"user_id": 1, "is_revoked": False}, status=404)
+        client.call("post", f"athletes/{hidden}/tokens/", {"name": "x"}, status=404)
+    as_athlete.call("post", "me/leave/", {"team_id": owner.membership.team_id}, status=403)
+    for person in people:
+        own = f"/members/{person.membership.pk}/"
+        for path in (f"{own}edit/", f"{own}transfer/", "/team/invite/", "/team/invite-athletes/"):
+            assert person.browser.post(path, more).status_code == 403
+        person.browser.post("/account/", {"units": "metric", "time_zone": "UTC", "is_superuser": "on"})
+        person.browser.post(invite(api, role="owner"))
+        assert person.browser.get("/admin/").status_code == 302
+    assert api.results("members/") == before
+    newcomer = Client()
+    newcomer.post(
+        invite(api, email="new@example.com", role="analyst"), more | {"password": PASSWORD, "is_superuser": 1}
+    )
+    joined = api.results("members/")[-1]
+    assert [joined[name] for name in ("email", "role", "athlete_ids")] == ["new@example.com", "analyst", []]
+    assert newcomer.get("/admin/").status_code == 302
+
+
+def test_handing_over_and_leaving_are_logged(owner, api, athlete):
+    heir, own = owner.add_member("analyst"), owner.add_member("athlete", [athlete])
+    team = {"team_id": owner.membership.team_id}
+    assert "needs an owner" in owner.browser.post("/account/leave/", team).text
+    api.call("post", f"members/{own.membership.pk}/transfer/", status=400)
+    api.call("post", f"members/{heir.membership.pk}/transfer/", status=200)
+    assert (api.read("me/")["role"], ids(api), heir.api.read("me/")["role"]) == ("coach", [athlete], "owner")
+    assert "switched teams" in owner.browser.post("/account/leave/", {"team_id": 0}).text
+    api.call("post", "me/leave/", team, status=204)
+    api.call("get", "me/", status=401)
+    assert owner.browser.get(f"/athletes/{athlete}/").status_code == 403
+    seen = [(one["action"], one["email"]) for one in reversed(own.api.results(f"athletes/{athlete}/audit-log/"))]
+    of_owner = [(action, owner.email) for action in ("changed_role", "gave_access", "ended_access")]
+    assert seen[-4:] == [("changed_role", heir.email), *of_owner]
+    assert heir.api.results("audit-log/")[0]["action"] == "left"
+
+
+def test_the_last_member_takes_an_empty_team_along_and_can_delete_their_account(owner):
+    assert owner.browser.post("/account/delete/").status_code == 403
+    owner.browser.post("/account/leave/", {"team_id": owner.membership.team_id})
+    owner.browser.post("/account/delete/")
+    assert (Team.objects.count(), User.objects.count()) == (0, 0)

@@ -47,6 +47,7 @@ def first_athlete(owner):
         "races": api.create(f"{under}/races/", date=day(20), name="Race")["id"],
         "check-ins": check_in(api, athlete, injured=True),
         "comments": api.create(f"{under}/comments/", text="Long one", ride_id=ride)["id"],
+        "notes": api.create(f"{under}/notes/", text="Likes hills")["id"],
         "lab-tests": api.add_lab_test(athlete, files.lab_test())["id"],
         "lactate-tests": api.create(f"{under}/lactate-tests/", date=day(), table=files.LACTATE_STEPS)["id"],
         "zones": api.create(f"{under}/zones/", date=day(), power_scheme="coggan")["id"],

@@ -1,24 +1,16 @@
 import io
 
-import pytest
 from django.apps import apps
 from django.contrib import admin
 from django.core.management import call_command
-from django.test import Client
 
+from pulseline.jobs.models import Heartbeat
 from pulseline.jobs.sweep import sweep
-from pulseline.teams.models import User
+from pulseline.teams.models import AuditEntry
 from pulseline.teams.scoping import all_teams
 from tests.support import files
 from tests.support.days import check_in, day, plan_loads
-from tests.support.teams import PASSWORD, run_jobs
-
-
-@pytest.fixture
-def operator(owner):
-    client = Client()
-    client.force_login(User.objects.create_superuser("operator@example.com", PASSWORD))
-    return client
+from tests.support.teams import run_jobs
 
 
 def test_every_model_opens_in_the_admin(operator, owner, api):
@@ -29,7 +21,9 @@ def test_every_model_opens_in_the_admin(operator, owner, api):
     api.create(f"athletes/{athlete}/zones/", date="2025-01-01", power_zones_w=[100])
     api.create("invitations/", email="new@example.com", role="coach")
     api.send_file(f"athletes/{athlete}/pacing-plans/", files.gpx_course(), status=201)
-    owner.add_member("coach", [athlete])
+    revocation = {"user_id": owner.add_member("coach", [athlete]).membership.user_id, "is_revoked": True}
+    owner.add_member("athlete", [athlete]).api.call("post", f"athletes/{athlete}/access/", revocation, status=204)
+    api.create(f"athletes/{athlete}/notes/", text="Hello")
     api.call("post", f"athletes/{athlete}/live-drift/", {"ride": files.so_far(1)}, status=200)
     check_in(api, athlete, ill=True)
     plan_loads(api, athlete, {1: 50})
@@ -44,8 +38,13 @@ def test_every_model_opens_in_the_admin(operator, owner, api):
         assert admin.site.is_registered(model), model
         with all_teams():
             pk = model.objects.values_list("pk", flat=True)[0]
-        for page in ("", "?q=Test", f"{pk}/change/", f"{pk}/delete/"):
-            assert operator.get(f"/admin/{model._meta.app_label}/{model._meta.model_name}/{page}").status_code == 200
+        path, desk = f"/admin/{model._meta.app_label}/{model._meta.model_name}/", admin.site.get_model_admin(model)
+        assert operator.get(f"{path}{pk}/change/").status_code == 200
+        assert operator.get(f"{path}{pk}/delete/").status_code == (403 if model is AuditEntry else 200)
+        if model is not Heartbeat:
+            assert (bool(desk.search_fields), bool(desk.list_filter)) == (True, True), model
+            found = [operator.get(path, {"q": term}).context["cl"].result_count for term in ("", "Nobody")]
+            assert (bool(found[0]), found[1]) == (True, 0), model
     assert operator.get("/admin/teams/user/add/").status_code == 200
 
 

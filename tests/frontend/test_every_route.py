@@ -25,9 +25,11 @@ from tests.support.teams import Api, Person, run_jobs
 SECRET = "Private-Name"
 WRITES = ("post", "put", "patch", "delete")
 PUBLIC = re.compile(r"/(accounts/|join/|healthz|api/v1/(schema|docs)/)")
-TEAM_BUSINESS = re.compile(r"(/api/v1)?/(members|invitations|tokens|team/(?!switch))")
+TEAM_BUSINESS = re.compile(r"(/api/v1)?/(members|invitations|tokens|audit-log|team/(?!switch))")
+NOT_FOR_OWNERS = re.compile("/admin/|/account/delete/")
 CALCULATORS = re.compile(r".*/(forecast|gas-exchange|calculator)/")
 FORMS = "new|edit|delete|retry|invite|decide|exclude|zones|use|separate|acknowledge|snooze|reopen|review|rate"
+FORMS += "|export|archive|erase|import|transfer"
 CHARTS = {
     "athletes/charts": ATHLETE_CHARTS,
     "athletes/trends": TRAINING_CHARTS,
@@ -103,6 +105,7 @@ def world(owner, api):
     ids["pacing-plans"] = plan["id"]
     ids["planned-rides"] = api.create(f"{under}/planned-rides/", date=day(-1), plan_id=plan["id"], note=SECRET)["id"]
     ids["races"] = api.create(f"{under}/races/", date=day(3), name=SECRET)["id"]
+    ids["notes"] = api.create(f"{under}/notes/", text=SECRET)["id"]
     ids["check-ins"] = check_in(api, athlete, ill=True)
     ids["comments"] = api.create(f"{under}/comments/", text=SECRET, ride_id=ids["rides"])["id"]
     run_jobs()
@@ -115,8 +118,9 @@ def leaks(reply):
     return SECRET.lower().encode() in reply.getvalue().lower()
 
 
-def test_the_owner_reaches_everything_so_that_the_refusals_below_mean_something(world):
-    replies = [row for row in world.walk(world.owner.browser, ["get"]) if not re.match("/admin/", row[1])]
+def test_the_owner_reaches_everything_so_that_the_refusals_below_mean_something(world, settings):
+    settings.NEW_TEAMS = "coaches"
+    replies = [row for row in world.walk(world.owner.browser, ["get"]) if not NOT_FOR_OWNERS.match(row[1])]
     assert [
         (path, r.status_code) for _, path, _, r in replies if r.status_code not in (200, 405) and not PUBLIC.match(path)
     ] == []
@@ -174,5 +178,5 @@ def test_an_analyst_reads_their_athletes_and_changes_nothing(world):
                 assert reply.status_code in ((400, 405, 415) if CALCULATORS.fullmatch(path) else (403,)), (method, path)
     assert leaks(analyst.browser.get(f"/athletes/{world.ids['athletes']}/"))
     analyst.api.call("post", "athletes/", {"name": "New"}, status=403)
-    for page in ("uploads", "today", "comments"):
+    for page in ("uploads", "today", "comments", "notes", "data"):
         assert analyst.browser.post(f"/athletes/{world.ids['athletes']}/{page}/").status_code == 403

@@ -76,6 +76,11 @@ class Api(APIClient):
         run_jobs(queues)
         return self.read(f"uploads/{upload}/")
 
+    def export(self, athlete):
+        reply = self.post(f"/api/v1/athletes/{athlete}/export/")
+        assert reply.status_code == 200, reply.content
+        return reply.getvalue()
+
     def add_lab_test(self, athlete, content, status=201, **fields):
         return self.send_file(f"athletes/{athlete}/lab-tests/", content, status=status, **fields)
 
@@ -99,6 +104,10 @@ class Person:
         number = next(numbers)
         return cls.of(create_team(name=f"Team {number}", owner_email=f"owner{number}@example.com", password=PASSWORD))
 
+    @property
+    def email(self):
+        return self.membership.user.email
+
     def scope(self):
         return team_scope(self.membership.team_id)
 
@@ -106,5 +115,5 @@ class Person:
         with self.scope():
             user = User.objects.create_user(f"{role}{next(numbers)}@example.com", PASSWORD)
             membership = Membership.objects.create(user=user, role=role)
-            change_member(membership, role=role, athlete_ids=athlete_ids)
+            change_member(None, membership, role=role, athlete_ids=athlete_ids)
         return Person.of(membership)

@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 import zlib
+from collections.abc import Callable
 from datetime import timedelta
 from typing import Any, NamedTuple
 
@@ -34,7 +35,8 @@ class Sheet(NamedTuple):
     text: str = ""
 
 
-def read_sheets(content: bytes) -> list[Sheet]:
+def read_sheets(content: bytes, split: Callable[[str], Sheet] | None = None) -> list[Sheet]:
+    """`split` is for text that is not a table of figures."""
     if not content.strip():
         raise UnreadableError("The file is empty.")
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
@@ -46,7 +48,7 @@ def read_sheets(content: bytes) -> list[Sheet]:
     text = decoded(content)
     if "\0" in text[:HEAD_BYTES]:
         raise UnreadableError("This is neither a spreadsheet nor UTF-8 text. Save it as .xlsx or as UTF-8 CSV.")
-    return [_numbered_parameters(text) if re.search(r"^P=\d+,", text, re.MULTILINE) else text_sheet(text)]
+    return [(split or (_numbered_parameters if re.search(r"^P=\d+,", text, re.MULTILINE) else text_sheet))(text)]
 
 
 def text_sheet(text: str) -> Sheet:

@@ -1,6 +1,12 @@
 const browserZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
-for (const select of document.querySelectorAll("select[data-browser-zone]")) {
-  if ([...select.options].some((option) => option.value === browserZone)) select.value = browserZone;
+for (const field of document.querySelectorAll("[data-browser-zone]")) {
+  if (!field.options || [...field.options].some((option) => option.value === browserZone)) field.value = browserZone;
+}
+
+// Browsers have a clipboard only over HTTPS and on the machine itself.
+for (const button of navigator.clipboard ? document.querySelectorAll("[data-copies]") : []) {
+  button.hidden = false;
+  button.addEventListener("click", () => navigator.clipboard.writeText(button.dataset.copies).then(() => (button.textContent = "Copied")));
 }
 
 // A large upload takes a while, and would otherwise look as if nothing happened.

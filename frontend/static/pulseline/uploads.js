@@ -62,6 +62,9 @@ function complain(text) {
 
 async function sendAll(files, fields) {
   const batches = batchesOf(files);
+  if (batches.length > 1 && files.some((file) => file.name === "pulseline-athlete.json")) {
+    return complain("This is an unpacked export, which must arrive in one piece. Upload its zip, or zip the folder again.");
+  }
   const bar = Object.assign(state.querySelector("progress"), { max: bytesOf(batches.flat()) || 1, value: 0 });
   state.querySelector("span").textContent = `Sending ${files.length.toLocaleString()} file${files.length === 1 ? "" : "s"}. Keep this page open.`;
   state.hidden = false;

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from coaching.api import calendar, feedback, members, roster
+from coaching.api import calendar, feedback, members, notes, roster, transfer
 
 urlpatterns = [
     path("roster/", roster.Roster.as_view()),
@@ -20,6 +20,10 @@ urlpatterns = [
     path("rides/<int:pk>/comments/", feedback.RideComments.as_view()),
     path("comments/<int:pk>/", feedback.CommentDetail.as_view()),
     path("rides/<int:pk>/review/", feedback.RideReview.as_view()),
+    path("athletes/<int:pk>/notes/", notes.NoteList.as_view()),
+    path("notes/<int:pk>/", notes.NoteDetail.as_view()),
+    path("athletes/<int:pk>/export/", transfer.Export.as_view()),
+    path("athlete-imports/", transfer.AthleteImport.as_view()),
     path("notices/", members.NoticeList.as_view()),
     path("notices/read/", members.NoticesRead.as_view()),
     path("preferences/", members.OwnPreferences.as_view()),

@@ -1,5 +1,5 @@
 from coaching.models.calendar import CheckIn, PlannedRide, Race
-from coaching.models.feedback import Acknowledgement, Comment, Review
+from coaching.models.feedback import Acknowledgement, Comment, Note, Review
 from coaching.models.members import Delivery, Notice, Preferences, Rule
 
 __all__ = [
@@ -7,6 +7,7 @@ __all__ = [
     "CheckIn",
     "Comment",
     "Delivery",
+    "Note",
     "Notice",
     "PlannedRide",
     "Preferences",

@@ -6,12 +6,14 @@ from typing import Any
 from django.core.validators import MaxLengthValidator
 from django.db import models
 from django.dispatch import receiver
+from django.utils import timezone
 
 from athletes.duplicates import ride_merged
 from athletes.models import AthleteRow, Ride
 from pulseline.teams.models import User
 
 LONGEST_COMMENT = 4000
+FORMER_COACH = "A former coach"
 
 
 class Comment(AthleteRow):
@@ -20,20 +22,44 @@ class Comment(AthleteRow):
     ride = models.ForeignKey(Ride, models.CASCADE, null=True, editable=False, related_name="+")
     author = models.ForeignKey(User, models.SET_NULL, null=True, editable=False, related_name="+")
     from_athlete = models.BooleanField(editable=False)
+    imported_author = models.CharField(max_length=254, editable=False, help_text="As an export named them")
     text = models.TextField(validators=[MaxLengthValidator(LONGEST_COMMENT)])
-    created_at = models.DateTimeField(auto_now_add=True)
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
     is_waiting = models.BooleanField(editable=False, help_text="No coach has answered, reviewed or acknowledged it")
 
     class Meta(AthleteRow.Meta):
-        ordering = ["-pk"]
-        indexes = [models.Index(fields=["athlete"], condition=models.Q(is_waiting=True), name="waiting_comments")]
+        ordering = ["-created_at", "-pk"]
+        indexes = [
+            models.Index(fields=["athlete", "created_at"]),
+            models.Index(fields=["athlete"], condition=models.Q(is_waiting=True), name="waiting_comments"),
+        ]
 
     def __str__(self) -> str:
         return f"Comment of {self.created_at:%Y-%m-%d}"
 
     @property
     def author_name(self) -> str:
-        return self.athlete.name if self.from_athlete else str(self.author or "A former coach")
+        if self.imported_author:
+            return f"{self.imported_author} (imported)"
+        return self.athlete.name if self.from_athlete else str(self.author or FORMER_COACH)
+
+
+class Note(AthleteRow):
+    """Among an athlete's coaches. Neither the athlete's pages nor their export hold it."""
+
+    author = models.ForeignKey(User, models.SET_NULL, null=True, editable=False, related_name="+")
+    text = models.TextField(validators=[MaxLengthValidator(LONGEST_COMMENT)])
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta(AthleteRow.Meta):
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"Note of {self.created_at:%Y-%m-%d}"
+
+    @property
+    def author_name(self) -> str:
+        return str(self.author or FORMER_COACH)
 
 
 class Review(AthleteRow):

@@ -26,7 +26,8 @@ def send_due() -> None:
     with all_teams():
         due = Notice.objects.filter(email_due_at__lte=now)
         due.filter(created_at__lt=now - GIVE_UP_AFTER).update(email_due_at=None)
-        members = list(Membership.objects.filter(pk__in=due.values("membership")).select_related("team", "user"))
+        waiting = Membership.objects.filter(pk__in=due.values("membership"), team__is_suspended=False)
+        members = list(waiting.select_related("team", "user"))
     for member in members:
         with team_scope(member.team_id):
             own, retry_at = Notice.objects.filter(membership=member), timezone.now() + RETRY_AFTER

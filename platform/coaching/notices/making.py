@@ -5,12 +5,12 @@ from datetime import datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from django.conf import settings
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from athletes.access import visible_athletes
-from athletes.models import Assignment, Athlete
+from athletes.access import active_athletes
+from athletes.models import Athlete
+from athletes.sharing import members_with_access
 from coaching.models import Comment, Delivery, Notice, Preferences
 from coaching.roster.acknowledging import forget_recoveries
 from coaching.roster.entries import judge, roster
@@ -18,6 +18,7 @@ from coaching.roster.facts import gather
 from coaching.roster.flags import Need
 from pulseline.jobs.running import Lease
 from pulseline.teams.access import Actor
+from pulseline.teams.invitations import can_email
 from pulseline.teams.locking import team_transaction
 from pulseline.teams.models import Membership, Role
 from pulseline.teams.scoping import all_teams, team_scope
@@ -37,7 +38,7 @@ def tell_of_comment(comment: Comment) -> None:
 
 def raise_alerts(lease: Lease) -> None:
     """Each member hears of a reason once, by their own rules."""
-    for facts in gather(Athlete.objects.filter(pk=lease.job.athlete_id)):
+    for facts in gather(Athlete.objects.filter(pk=lease.job.athlete_id, archived=False)):
         forget_recoveries(lease, facts)
         for member in _watchers(facts.athlete.pk).exclude(role=Role.ATHLETE):
             preferences = Preferences.of(member)
@@ -55,7 +56,7 @@ def raise_alerts(lease: Lease) -> None:
 
 
 def announce_rosters() -> None:
-    """Once on Monday, from the morning on, in the time zone that most of a member's athletes have."""
+    """Once on Monday, from the morning on, in the member's time zone, or else that of most of their athletes."""
     now = timezone.now()
     with all_teams():
         Notice.objects.filter(created_at__lt=now - KEPT_FOR, still_holds=False).delete()
@@ -66,8 +67,8 @@ def announce_rosters() -> None:
 
 
 def _announce_roster(member: Membership, now: datetime) -> None:
-    for zone, _ in Counter(visible_athletes(Actor(member)).values_list("time_zone", flat=True)).most_common(1):
-        local, preferences = now.astimezone(ZoneInfo(zone)), Preferences.of(member)
+    for zone, _ in Counter(active_athletes(Actor(member)).values_list("time_zone", flat=True)).most_common(1):
+        local, preferences = now.astimezone(ZoneInfo(member.user.time_zone or zone)), Preferences.of(member)
         sent = Notice.objects.filter(membership=member, kind=Notice.Kind.ROSTER, key=(key := str(local.date())))
         if local.weekday() or local.hour < ROSTER_HOUR or preferences.monday_roster == Delivery.OFF or sent.exists():
             return
@@ -79,16 +80,15 @@ def _announce_roster(member: Membership, now: datetime) -> None:
 
 
 def _active() -> QuerySet[Membership]:
-    return Membership.objects.filter(user__is_active=True).select_related("team", "user")
+    return Membership.objects.filter(user__is_active=True, team__is_suspended=False).select_related("team", "user")
 
 
 def _watchers(athlete_id: int) -> QuerySet[Membership]:
-    assigned = Assignment.objects.filter(athlete_id=athlete_id).values("membership")
-    return _active().filter(Q(role=Role.OWNER) | Q(pk__in=assigned))
+    return members_with_access(athlete_id).filter(user__is_active=True)
 
 
 def _tell(preferences: Preferences, kind: Notice.Kind, **values: Any) -> None:
     member, delivery = preferences.membership, getattr(preferences, kind)
     if delivery != Delivery.OFF:
-        by_email = delivery == Delivery.EMAIL and settings.SENDS_EMAIL and not member.team.is_demo
+        by_email = delivery == Delivery.EMAIL and can_email(member.team)
         Notice.objects.create(membership=member, kind=kind, email_due_at=timezone.now() if by_email else None, **values)

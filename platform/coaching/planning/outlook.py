@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from django.utils import timezone
 
-from athletes.access import visible_athletes
+from athletes.access import active_athletes
 from athletes.models import Athlete
 from coaching.models import PlannedRide, Race
 from coaching.planning.projection import ProjectedDay, planned_loads, project
@@ -37,7 +37,7 @@ def projection_of(entry: Entry, until: date | None = None) -> list[ProjectedDay]
 
 
 def upcoming_races(actor: Actor) -> list[Race]:
-    races = Race.objects.filter(athlete__in=visible_athletes(actor), date__range=_soon()).select_related("athlete")
+    races = Race.objects.filter(athlete__in=active_athletes(actor), date__range=_soon()).select_related("athlete")
     return [race for race in races if 0 <= (race.date - race.athlete.local_date()).days <= AHEAD_DAYS]
 
 

@@ -5,7 +5,7 @@ from datetime import date
 
 from django.db.models import Q, QuerySet
 
-from athletes.access import visible_athletes
+from athletes.access import active_athletes
 from athletes.models import Athlete
 from coaching.models import Preferences
 from coaching.roster.facts import Facts, RecentRide, gather
@@ -67,7 +67,7 @@ class Entry:
 
 def roster(actor: Actor, athletes: QuerySet[Athlete] | None = None) -> list[Entry]:
     """Most urgent first."""
-    entries = _entries(actor, visible_athletes(actor) if athletes is None else athletes)
+    entries = _entries(actor, active_athletes(actor) if athletes is None else athletes)
     return sorted(entries, key=lambda entry: (not entry.needs_attention, entry.need, entry.athlete.name.casefold()))
 
 
@@ -85,7 +85,7 @@ def _entries(actor: Actor | None, athletes: QuerySet[Athlete]) -> list[Entry]:
 
 def matching(actor: Actor, search: str = "", group: str = "") -> QuerySet[Athlete]:
     """Compared here, since SQLite ignores the case of ASCII letters only."""
-    athletes = visible_athletes(actor).filter(Q(group=group) if group else Q())
+    athletes = active_athletes(actor).filter(Q(group=group) if group else Q())
     if not (words := search.casefold().split()):
         return athletes
     named = athletes.values_list("pk", "name", "group")

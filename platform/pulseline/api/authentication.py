@@ -18,7 +18,7 @@ class BearerAuthentication(TokenAuthentication):
     def authenticate_credentials(self, key: str) -> tuple[User, Actor]:
         actor = token_actor(key)
         if actor is None:
-            raise AuthenticationFailed("This token is unknown or has been revoked.")
+            raise AuthenticationFailed("This token is unknown, has expired or has been revoked.")
         return actor.membership.user, actor
 
 

@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -25,13 +25,21 @@ class CsvRenderer(renderers.BaseRenderer):
             return dump_json(data)
         name = re.sub(r"\W+", "-", view.request.path.removeprefix("/api/v1/")).strip("-")
         response["Content-Disposition"] = f'attachment; filename="{name}.csv"'
-        if not (isinstance(data, Mapping) and all(isinstance(values, np.ndarray) for values in data.values())):
-            rows = data.get("results", [data]) if isinstance(data, Mapping) else data
-            data = {name: _column([row[name] for row in rows]) for name in view.get_serializer().fields}
-        table = pa.table({name: pa.array(values, from_pandas=True) for name, values in data.items()})
-        pyarrow.csv.write_csv(table, sink := pa.BufferOutputStream())
-        # Without the mark, Excel reads UTF-8 as a local code page.
-        return codecs.BOM_UTF8 + sink.getvalue().to_pybytes()
+        if isinstance(data, Mapping) and all(isinstance(values, np.ndarray) for values in data.values()):
+            return _dump_columns(data)
+        rows = data.get("results", [data]) if isinstance(data, Mapping) else data
+        return dump_csv(rows, [name for name, field in view.get_serializer().fields.items() if not field.write_only])
+
+
+def dump_csv(rows: Sequence[Mapping[str, Any]], names: Iterable[str]) -> bytes:
+    return _dump_columns({name: _column([row[name] for row in rows]) for name in names})
+
+
+def _dump_columns(columns: Mapping[str, Any]) -> bytes:
+    table = pa.table({name: pa.array(values, from_pandas=True) for name, values in columns.items()})
+    pyarrow.csv.write_csv(table, sink := pa.BufferOutputStream())
+    # Without the mark, Excel reads UTF-8 as a local code page.
+    return codecs.BOM_UTF8 + sink.getvalue().to_pybytes()
 
 
 def _column(values: list[Any]) -> list[Any]:

@@ -3,11 +3,12 @@ from typing import Any, cast
 
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
+from rest_framework.exceptions import PermissionDenied
 from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.serializers import Serializer
 
-from pulseline.teams.access import Actor
+from pulseline.teams.access import SUSPENDED, Actor
 from pulseline.teams.scoping import team_scope
 
 
@@ -24,6 +25,8 @@ class TeamView(GenericAPIView):
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
+        if self.actor.membership.team.is_suspended:
+            raise PermissionDenied(SUSPENDED)
         self._scopes.enter_context(team_scope(self.actor.team_id))
         self.authorise()
 

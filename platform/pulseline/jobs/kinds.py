@@ -13,6 +13,7 @@ class JobKind:
     queue: str = DEFAULT_QUEUE
     # It waits while the athlete has unfinished jobs of these kinds.
     after: tuple[str, ...] = ()
+    runs_while_suspended: bool = False
 
 
 KINDS: dict[str, JobKind] = {}

@@ -9,7 +9,7 @@ class Event(TeamModel):
     """Something happened to a team's data. `worker.pipeline` turns events into jobs."""
 
     kind = models.CharField(max_length=40)
-    athlete_id = models.BigIntegerField()
+    athlete_id = models.BigIntegerField(db_index=True)
     object_id = models.BigIntegerField()
     created_at = models.DateTimeField(auto_now_add=True)
 

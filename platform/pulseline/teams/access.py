@@ -10,6 +10,7 @@ from pulseline.teams.models import Membership, Role, User
 from pulseline.teams.scoping import all_teams
 
 TEAM_SESSION_KEY = "team_id"
+SUSPENDED = "This team has been suspended by whoever runs this server. Its data is kept."
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,11 @@ class Actor:
         return self.role in (Role.OWNER, Role.COACH)
 
     @property
+    def is_athlete(self) -> bool:
+        """The athlete in person, as against a token that a coach may have made for them."""
+        return self.is_the_member and self.role == Role.ATHLETE
+
+    @property
     def writes(self) -> bool:
         return self.membership.role != Role.ANALYST
 
@@ -55,9 +61,13 @@ def memberships_of(user: User) -> QuerySet[Membership]:
 
 
 def browser_actor(request: HttpRequest) -> Actor | None:
-    """The signed-in user in the team that they chose last, or else in their first."""
+    """The signed-in user in the team that they chose last, or else in their first that is not suspended."""
     if not isinstance(request.user, User):
         return None
     chosen = request.session.get(TEAM_SESSION_KEY)
-    membership = max(memberships_of(request.user), key=lambda one: str(one.team_id) == chosen, default=None)
+    membership = max(
+        memberships_of(request.user),
+        key=lambda one: (str(one.team_id) == chosen, not one.team.is_suspended),
+        default=None,
+    )
     return Actor(membership) if membership else None

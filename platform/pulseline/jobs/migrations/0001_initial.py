@@ -23,7 +23,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("kind", models.CharField(max_length=40)),
-                ("athlete_id", models.BigIntegerField()),
+                ("athlete_id", models.BigIntegerField(db_index=True)),
                 ("object_id", models.BigIntegerField()),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 (

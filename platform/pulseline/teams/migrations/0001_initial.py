@@ -4,6 +4,8 @@ import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
+import pulseline.time_zones
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -20,6 +22,7 @@ class Migration(migrations.Migration):
                 ("name", models.CharField(max_length=100)),
                 ("folder", models.UUIDField(default=uuid.uuid4, editable=False)),
                 ("is_demo", models.BooleanField(default=False, editable=False)),
+                ("is_suspended", models.BooleanField(default=False, editable=False)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
             ],
         ),
@@ -38,8 +41,21 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("email", models.EmailField(max_length=254, unique=True)),
+                ("name", models.CharField(blank=True, help_text="Shown beside your comments", max_length=100)),
+                (
+                    "units",
+                    models.CharField(
+                        choices=[("metric", "Metric: km, m, kg, °C"), ("imperial", "Imperial: mi, ft, lb, °F")],
+                        default="metric",
+                        max_length=8,
+                    ),
+                ),
+                (
+                    "time_zone",
+                    models.CharField(blank=True, max_length=64, validators=[pulseline.time_zones.validate_time_zone]),
+                ),
                 ("is_active", models.BooleanField(default=True)),
-                ("joined_by_invitation", models.BooleanField(default=False, editable=False)),
+                ("is_self_made", models.BooleanField(default=False, editable=False)),
                 (
                     "groups",
                     models.ManyToManyField(
@@ -103,7 +119,12 @@ class Migration(migrations.Migration):
             name="Invitation",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("email", models.EmailField(max_length=254)),
+                (
+                    "email",
+                    models.EmailField(
+                        blank=True, help_text="If empty, whoever opens the link gives their own", max_length=254
+                    ),
+                ),
                 (
                     "role",
                     models.CharField(
@@ -116,9 +137,11 @@ class Migration(migrations.Migration):
                         max_length=10,
                     ),
                 ),
-                ("digest", models.CharField(editable=False, max_length=64, unique=True)),
+                ("nonce", models.UUIDField(default=uuid.uuid4, editable=False, unique=True)),
                 ("athlete_ids", models.JSONField(blank=True, default=list)),
                 ("expires_at", models.DateTimeField()),
+                ("email_due_at", models.DateTimeField(db_index=True, editable=False, null=True)),
+                ("emailed_at", models.DateTimeField(editable=False, null=True)),
                 (
                     "invited_by",
                     models.ForeignKey(
@@ -136,6 +159,83 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="AuditEntry",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "action",
+                    models.CharField(
+                        choices=[
+                            ("created", "Created the team"),
+                            ("invited", "Invited"),
+                            ("withdrew", "Withdrew an invitation"),
+                            ("joined", "Joined"),
+                            ("changed_role", "Changed a role"),
+                            ("removed", "Removed a member"),
+                            ("left", "Left"),
+                            ("gave_access", "Gave access"),
+                            ("ended_access", "Ended access"),
+                            ("revoked", "Revoked access"),
+                            ("restored", "Restored access"),
+                            ("made_token", "Made a token"),
+                            ("revoked_token", "Revoked a token"),
+                            ("archived", "Archived"),
+                            ("unarchived", "Brought back"),
+                            ("exported", "Exported"),
+                            ("erased", "Erased"),
+                            ("suspended", "Suspended the team"),
+                            ("resumed", "Resumed the team"),
+                            ("edited", "Edited in the admin"),
+                            ("deleted", "Deleted in the admin"),
+                        ],
+                        max_length=15,
+                    ),
+                ),
+                ("by_email", models.EmailField(blank=True, max_length=254)),
+                ("by_role", models.CharField(help_text="A role, operator, or athlete_token", max_length=15)),
+                ("email", models.EmailField(blank=True, help_text="Of the person whom it concerns", max_length=254)),
+                (
+                    "role",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("owner", "Owner"),
+                            ("coach", "Coach"),
+                            ("analyst", "Analyst"),
+                            ("athlete", "Athlete"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "earlier_role",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("owner", "Owner"),
+                            ("coach", "Coach"),
+                            ("analyst", "Analyst"),
+                            ("athlete", "Athlete"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("athlete_id", models.BigIntegerField(db_index=True, null=True)),
+                ("row", models.CharField(blank=True, help_text="What an operator edited or deleted", max_length=60)),
+                (
+                    "team",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "audit log",
+                "ordering": ["-pk"],
+                "abstract": False,
+                "base_manager_name": "objects",
+            },
+        ),
+        migrations.CreateModel(
             name="Token",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -143,6 +243,7 @@ class Migration(migrations.Migration):
                 ("name", models.CharField(max_length=100)),
                 ("digest", models.CharField(editable=False, max_length=64, unique=True)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("expires_at", models.DateTimeField(blank=True, help_text="Null for never", null=True)),
                 (
                     "membership",
                     models.ForeignKey(

@@ -1,0 +1,1 @@
+"""A coach's list of athletes, from a spreadsheet or CSV."""

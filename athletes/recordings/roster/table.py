@@ -1,0 +1,171 @@
+"""Finding the table of athletes among titles, units and totals, and reading its rows."""
+
+import re
+import statistics
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any, NamedTuple
+
+from athletes.recordings.lab.finder import EMPTY
+from athletes.recordings.lab.sheets import MAX_COLUMNS, Sheet, as_text, read_sheets
+from athletes.recordings.lab.vocabulary import POUND_KG, words
+from athletes.recordings.roster import cells
+from athletes.recordings.roster.headings import UNITS, Heading, heading_of, unit_factor
+from athletes.recordings.samples import UnreadableError
+from athletes.recordings.table import HEADER_SEARCH_LINES, SEPARATORS, rows_of
+
+MAX_ATHLETES, MAX_LINES, LONGEST_CELL = 500, 20_000, 300
+NAME_PARTS = ("first_name", "name", "last_name")
+TEXT_READERS = {"sex": cells.sex, "birth_year": cells.birth_year, "time_zone": cells.time_zone, "email": cells.email}
+TOTAL = re.compile(r"(grand |sub|team )?(totals?|sum|average|avg|mean|median)")
+# Half of no team weighs more in kilograms, or less in pounds.
+PARTING_WEIGHT = 100
+# A smaller W′ is in kJ, or has a mark between its thousands.
+LEAST_W_PRIME_J = 100
+CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\ufeff]")
+
+
+@dataclass
+class Line:
+    # As a spreadsheet shows it
+    number: int
+    values: dict[str, Any] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
+
+
+class Roster(NamedTuple):
+    lines: list[Line]
+    unused_headings: list[str]
+
+
+def read_roster(content: bytes, *, in_pounds: bool = False) -> Roster:
+    """From every sheet that has a column of names. `in_pounds` is for weights without a unit."""
+    sheets = [[_texts(row) for row in sheet.rows[: MAX_LINES + 1]] for sheet in read_sheets(content, _split)]
+    tables = [Table(rows, number, in_pounds) for rows in sheets if (number := _header(rows)[0]) is not None]
+    if not tables:
+        raise UnreadableError("No column of names was found. Head it Name, or First name and Last name.")
+    lines = list(islice((line for table in tables for line in table.lines()), MAX_ATHLETES + 1))
+    if not lines:
+        raise UnreadableError("There is no athlete below the header.")
+    if len(lines) > MAX_ATHLETES or any(len(rows) > MAX_LINES and any(rows[-1]) for rows in sheets):
+        raise UnreadableError(f"There are more athletes than the limit of {MAX_ATHLETES}. Split the file.")
+    return Roster(lines, list(dict.fromkeys(heading for table in tables for heading in table.unused_headings)))
+
+
+class Table:
+    def __init__(self, rows: Sequence[list[str]], header_number: int, in_pounds: bool) -> None:
+        self.header, self.columns = rows[header_number], _columns(rows[header_number])
+        fields = [heading.field for heading in self.columns.values()]
+        if doubled := [self.header[index] for index, one in self.columns.items() if fields.count(one.field) > 1]:
+            raise UnreadableError(f"The columns {' and '.join(doubled)} mean the same. Remove one.")
+        self.body = [(number, row) for number, row in enumerate(rows, 1) if number > header_number + 1 and any(row)]
+        if self.body and self._take_units(self.body[0][1]):
+            del self.body[0]
+        self.body = [(number, row) for number, row in self.body if self._is_athlete(row)]
+        self._settle_weight_unit(in_pounds)
+
+    @property
+    def unused_headings(self) -> list[str]:
+        return [heading[:40] for index, heading in enumerate(self.header) if heading and index not in self.columns]
+
+    def lines(self) -> Iterator[Line]:
+        for number, row in self.body:
+            line = Line(number)
+            if "\ufffd" in "".join(row[index] for index in self.columns if index < len(row)):
+                raise UnreadableError(f"Row {number} is not UTF-8 text. Save the file as .xlsx or as CSV UTF-8.")
+            for index, heading in self.columns.items():
+                if text := _cell(row, index, heading):
+                    try:
+                        line.values[heading.field] = _value(heading, text)
+                    except ValueError as error:
+                        line.problems.append(f"“{text[:40]}” under {self.header[index]} {error}")
+            name = " ".join(filter(None, (line.values.pop(part, None) for part in NAME_PARTS)))
+            line.values = {"name": name} | {key: value for key, value in line.values.items() if value is not None}
+            if any(row[len(self.header) :]):
+                line.problems = ["It has more cells than the header has names. Is a comma in one of them?"]
+            yield line
+
+    def _name(self, row: Sequence[str]) -> str:
+        return " ".join(
+            _cell(row, index, one) for index, one in self.columns.items() if one.field in NAME_PARTS
+        ).strip()
+
+    def _is_athlete(self, row: Sequence[str]) -> bool:
+        """Not a total, a note below the table, or the header again."""
+        name, filled = self._name(row), [text for text in row if text]
+        is_note = len(filled) == 1 and (not name or re.search(r"^\W|[:=]|\d{4}", name))
+        is_total = any(TOTAL.fullmatch(words(text)) for text in (name, row[0]))
+        return not (is_note or is_total or name.casefold() == self._name(self.header).casefold())
+
+    def _take_units(self, row: Sequence[str]) -> bool:
+        """Whether this is a row of units."""
+        units = {index: words(_cell(row, index)) for index, one in self.columns.items() if one.field in UNITS}
+        if not any(units.values()) or any(re.search(r"\d", unit) and unit != "1 min" for unit in units.values()):
+            return False
+        factors = {index: unit_factor(self.columns[index].field, unit) for index, unit in units.items() if unit}
+        if self._name(row) and not any(factors.values()):
+            return False
+        for index, factor in factors.items():
+            if not factor:
+                raise UnreadableError(f"The unit “{row[index][:20]}” under {self.header[index]} is not known.")
+            self.columns[index] = self.columns[index]._replace(factor=factor)
+        return True
+
+    def _settle_weight_unit(self, in_pounds: bool) -> None:
+        for index, heading in self.columns.items():
+            if heading == Heading("weight_kg"):
+                bare = [found for _, row in self.body if (found := re.fullmatch(r"(\d+)([.,]\d*)?", _cell(row, index)))]
+                if bare and (statistics.median(int(found[1]) for found in bare) > PARTING_WEIGHT) != in_pounds:
+                    raise UnreadableError("The weights could be in either unit. Head them Weight (kg) or Weight (lb).")
+                self.columns[index] = heading._replace(factor=POUND_KG if in_pounds else 1)
+
+
+def _value(heading: Heading, text: str) -> Any:
+    if heading.field not in UNITS:
+        return TEXT_READERS.get(heading.field, str)(text)
+    number, own_factor = cells.amount(heading.field, text)
+    if heading.field == "w_prime_j":
+        return round(number * 1000 if number < LEAST_W_PRIME_J else number, 2)
+    return round(number * (own_factor or heading.factor or 1), 2)
+
+
+def _split(text: str) -> Sheet:
+    """At the separator that gives the best header. A list of names alone has none, and may have commas in them."""
+    head = text.split("\n", HEADER_SEARCH_LINES)[:HEADER_SEARCH_LINES]
+
+    def merit(separator: str) -> tuple[int, bool]:
+        number, known = _header([_texts(line.split(separator, MAX_COLUMNS)) for line in head])
+        return known, number is not None and separator in head[number]
+
+    separator = max(f"\t{SEPARATORS}", key=merit)
+    return Sheet(list(islice(rows_of(text, separator), MAX_LINES + 1)), separator)
+
+
+def _header(rows: Sequence[list[str]]) -> tuple[int | None, int]:
+    """Of the rows with a column of names, the first with the most known headings; and how many it has."""
+    known = {
+        number: {one.field for one in _columns(row).values()} for number, row in enumerate(rows[:HEADER_SEARCH_LINES])
+    }
+    counts = {number: len(fields) for number, fields in known.items() if fields.intersection(NAME_PARTS)}
+    best = max(counts, key=counts.__getitem__, default=None)
+    return best, 0 if best is None else counts[best]
+
+
+def _columns(row: Sequence[str]) -> dict[int, Heading]:
+    return {index: heading for index, text in enumerate(row) if text and (heading := heading_of(text))}
+
+
+def _texts(row: Sequence[Any]) -> list[str]:
+    whole = (int(one) if isinstance(one, float) and one.is_integer() else one for one in row[:MAX_COLUMNS])
+    return [
+        " ".join(unicodedata.normalize("NFC", CONTROLS.sub("", as_text(one)[:LONGEST_CELL])).split()) for one in whole
+    ]
+
+
+def _cell(row: Sequence[str], index: int, heading: Heading | None = None) -> str:
+    """Na and Nan are names, too."""
+    text = row[index] if index < len(row) else ""
+    is_name = heading and heading.field in NAME_PARTS and text.isalpha()
+    return text if is_name or text.lower() not in EMPTY else ""

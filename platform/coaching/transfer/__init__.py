@@ -1,0 +1,1 @@
+"""An athlete's export, and its import into another team or server."""
