@@ -72,6 +72,7 @@ register(
     "title",
     "timer_s",
     filters=["start_time", SportFilter],
+    sortable_by=["start_time"],
 )
 register(models.LactateTest, AthleteDataAdmin, "date", "athlete", "title", filters=["date"], texts=("title",))
 register(models.Assignment, ResultAdmin, "membership", "athlete", filters=["membership__role"])

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.contrib import admin
+from django.core.paginator import Paginator
 from django.db.models import Model, Q, QuerySet
 from django.forms.models import ModelForm, construct_instance
 from django.http import HttpRequest
@@ -20,6 +21,21 @@ class WholeRowForm(ModelForm):
             construct_instance(self, self.instance).validate_constraints()
 
 
+class IdsFirst(Paginator):
+    """An index is enough to find a page's ids, where sorting whole rows would read the table."""
+
+    def page(self, number: Any) -> Any:
+        page: Any = super().page(number)
+        rows: Any = self.object_list
+        ids = list(page.object_list.values_list("pk", flat=True))
+        page.object_list = (
+            rows.model.objects.filter(pk__in=ids)
+            .order_by(*rows.query.order_by)
+            .prefetch_related(*rows._prefetch_related_lookups)
+        )
+        return page
+
+
 class OwnedRowAdmin(TeamRowAdmin):
     """Searches and filters go through the athlete, since these tables have no index on the team."""
 
@@ -29,6 +45,7 @@ class OwnedRowAdmin(TeamRowAdmin):
     texts: tuple[str, ...] = ()
     # With a join, the database would sort the whole table to show one page.
     list_select_related = ()
+    paginator = IdsFirst
 
     def __init_subclass__(cls) -> None:
         cls.list_filter = [*cls.filters, f"{cls.athlete_path}__team"]

@@ -57,7 +57,7 @@ def invite_athletes(
 @team_transaction()
 def withdraw(by: audit.Agent, invitation: Invitation) -> None:
     staffing.require_owner(by)
-    audit.record(by, Action.WITHDREW, invitation, _concerned(invitation))
+    audit.record(by, Action.WITHDREW, invitation, [invitation.as_athlete_id])
     invitation.delete()
 
 
@@ -67,10 +67,10 @@ def accept(invitation: Invitation, user: User) -> Membership:
         raise ValidationError("You are already in this team, so the invitation is left for someone else.")
     if not invitations.open_invitations().filter(pk=invitation.pk).delete()[0]:
         raise ValidationError("This invitation has already been used.")
-    if invitation.role == Role.ATHLETE and staffing.revoked_ids(user).intersection(invitation.athlete_ids):
+    if invitation.as_athlete_id in staffing.revoked_ids(user):
         raise ValidationError("That athlete has revoked your access.")
     membership = Membership(user=user, role=invitation.role)
-    staffing.add_member(Actor(membership), membership, invitation.athlete_ids)
+    staffing.add_member(Actor(invitation.invited_by), membership, invitation.athlete_ids)
     return membership
 
 
@@ -85,10 +85,6 @@ def _create(actor: Actor, new: Sequence[Invitation], send_email: bool) -> list[I
     for invitation in new:
         invitation.invited_by, invitation.expires_at = actor.membership, now + invitations.LIFETIME
         invitation.email_due_at = now if send_email and invitation.email else None
-    audit.record_each(actor, Action.INVITED, [(one, _concerned(one)[0]) for one in new])
+    audit.record_each(actor, Action.INVITED, [(one, one.as_athlete_id) for one in new])
     Invitation.objects.filter(email__in=[one.email for one in new if one.email]).delete()
     return Invitation.objects.bulk_create(new)
-
-
-def _concerned(invitation: Invitation) -> list[int | None]:
-    return invitation.athlete_ids if invitation.role == Role.ATHLETE else [None]

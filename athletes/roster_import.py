@@ -2,29 +2,36 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from copy import copy
+from dataclasses import dataclass, field
+from datetime import timedelta
+from itertools import product
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.files import File
 from django.db import models
+from django.utils import timezone
 from django.utils.text import capfirst
 
 from athletes import services
 from athletes.access import visible_athletes
-from athletes.models import Athlete, Threshold, Weight
+from athletes.models import Athlete, ModelledSport, Threshold, Weight
 from athletes.models.validators import reading
 from athletes.profiles import histories
 from athletes.recordings.archives import read_limited
 from athletes.recordings.lab.sheets import MAX_BYTES
-from athletes.recordings.roster.table import Line, Roster, read_roster
-from pulseline.jobs.models import Event
+from athletes.recordings.roster.table import AS_TYPED, Line, Roster, read_roster
 from pulseline.teams.access import Actor, require
 from pulseline.teams.locking import team_transaction
 
-PERSONAL_VALUES = ("name", "email", "group", "sex", "birth_year", "time_zone")
-VALUES = (*PERSONAL_VALUES, *services.PROFILE_VALUES)
+FIELDS: dict[Any, Sequence[str]] = {
+    Athlete: ("name", "email", "group", "sex", "birth_year", "time_zone"),
+    Weight: ("weight_kg",),
+    Threshold: Threshold.VALUES,
+}
+DAY = timedelta(days=1)
 
 
 class Effect(models.TextChoices):
@@ -42,6 +49,8 @@ class Entry:
     # The one in the team whom it is about
     athlete: Athlete | None = None
     changes: Sequence[str] = ()
+    # What is to be saved, the athlete first
+    rows: list[Any] = field(default_factory=list)
     is_added: bool = False
 
     @property
@@ -69,11 +78,11 @@ def preview(actor: Actor, lines: Sequence[Line]) -> list[Entry]:
     for group in sorted((entry.values.get("group", "") for entry in entries), key=_oddness):
         groups.setdefault(_folded(group), group)
     for entry in entries:
-        values, key = entry.values, _folded(entry.values.get("name", ""))
+        values, key = entry.values, _folded(entry.values["name"])
         values |= {"group": groups[_folded(values["group"])]} if "group" in values else {}
         matches = [athlete for athlete in known[key] if _could_be(values, vars(athlete))]
         entry.athlete = matches[0] if len(matches) == 1 else None
-        entry.problems += _problems(values)
+        entry.problems += ["It has no name."] * (not key)
         if len(matches) > 1:
             entry.problems.append("Several athletes have this name. Add their email or year of birth to both.")
         for other in earlier[key] if key else ():
@@ -81,74 +90,62 @@ def preview(actor: Actor, lines: Sequence[Line]) -> list[Entry]:
                 entry.problems.append(f"This seems to be the athlete of row {other.number} again.")
                 break
         earlier[key].append(entry)
-    _note_changes([entry for entry in entries if entry.athlete])
+    _prepare_rows([entry for entry in entries if _folded(entry.values["name"])])
     return entries
 
 
+@team_transaction()
 def apply(actor: Actor, lines: Sequence[Line], time_zone: str) -> list[Entry]:
     """Refused rows are left out. `time_zone` is for new athletes whose row names none."""
-    with team_transaction():
-        entries = preview(actor, lines)
-        new = [entry for entry in entries if entry.effect == Effect.NEW]
-        added = _add(actor, [{"time_zone": time_zone} | entry.values for entry in new])
-    for entry in entries:
-        if entry.athlete and entry.effect == Effect.UPDATED:
-            try:
-                services.edit_athlete(entry.athlete, {name: entry.values[name] for name in entry.changes})
-            except ValidationError as error:
-                entry.problems += error.messages
-    for entry, athlete in zip(new, added, strict=True):
-        entry.athlete, entry.is_added = athlete, True
+    entries = preview(actor, lines)
+    new, updated = ([entry for entry in entries if entry.effect == one] for one in (Effect.NEW, Effect.UPDATED))
+    for entry in new:
+        entry.athlete, entry.is_added = entry.rows[0], True
+        entry.rows[0].time_zone = entry.values.get("time_zone", time_zone)
+        for row in entry.rows[1:]:
+            row.date = row.athlete.local_date()
+    for model, group in product((Athlete, Weight, Threshold), (new, updated)):
+        rows: list[Any] = [row for entry in group for row in entry.rows if type(row) is model]
+        services.save_checked(rows, has_results=group is updated)
+    services.assign_to_maker(actor, [entry.rows[0] for entry in new])
     return entries
 
 
-def _add(actor: Actor, rows: Sequence[Mapping[str, Any]]) -> list[Athlete]:
-    """In a few queries. Without rides they have no results, so their events need no jobs."""
-    parts = [_parts(values) for values in rows]
-    athletes = Athlete.objects.bulk_create(athlete for athlete, *_ in parts)
-    events = [Event(kind="athlete.saved", athlete_id=one.pk, object_id=one.pk) for one in athletes]
-    for model in (Weight, Threshold):
-        dated: list[Any] = [row for _, *own in parts for row in own if isinstance(row, model)]
-        for row in dated:
-            row.date = row.athlete.local_date()
-        kind = f"{model._meta.model_name}.saved"
-        events += [
-            Event(kind=kind, athlete_id=row.athlete_id, object_id=row.pk) for row in model.objects.bulk_create(dated)
-        ]
-    Event.objects.bulk_create(events)
-    services.assign_to_maker(actor, athletes)
-    return athletes
-
-
-def _parts(values: Mapping[str, Any]) -> list[Any]:
-    """An athlete, and their weight and thresholds where any are given."""
-    athlete = Athlete(**{name: values[name] for name in PERSONAL_VALUES if name in values})
-    given = {Weight: ["weight_kg"], Threshold: Threshold.VALUES}
-    chosen = {model: {name: values[name] for name in names if name in values} for model, names in given.items()}
-    return [athlete, *(model(athlete=athlete, **own) for model, own in chosen.items() if own)]
-
-
-def _problems(values: Mapping[str, Any]) -> Iterator[str]:
-    if not values.get("name"):
-        yield "It has no name."
-        return
-    for row in _parts(values):
-        try:
-            row.clean_fields(exclude=[field.name for field in row._meta.fields if field.name not in values])
-            row.clean()
-        except ValidationError as error:
-            for name, errors in error.update_error_dict({}).items():
-                label = f"{capfirst(row._meta.get_field(name).verbose_name)}: " if name in values else ""
-                yield label + " ".join(ValidationError(errors).messages)
-
-
-def _note_changes(entries: Sequence[Entry]) -> None:
-    found = histories([entry.athlete.pk for entry in entries if entry.athlete])
+def _prepare_rows(entries: Sequence[Entry]) -> None:
+    """A changed weight or threshold holds from today, in the row that today may already have."""
+    ids, now = [entry.athlete.pk for entry in entries if entry.athlete], timezone.now()
+    found, recent = histories(ids, now.date() - DAY), {"athlete_id__in": ids, "date__gte": now.date() - DAY}
+    stored: list[Any] = [
+        *Weight.objects.filter(**recent),
+        *Threshold.objects.filter(**recent, sport=ModelledSport.CYCLING),
+    ]
+    dated = {(type(row), row.athlete_id, row.date): row for row in stored}
     for entry in entries:
-        if athlete := entry.athlete:
+        given, athlete = entry.values, copy(entry.athlete) or Athlete()
+        if entry.athlete:
             profile = found[athlete.pk].on(athlete.local_date())
             current = vars(athlete) | {name: profile.given(name) for name in services.PROFILE_VALUES}
-            entry.changes = [name for name, value in entry.values.items() if name != "name" and value != current[name]]
+            given = {name: value for name, value in given.items() if name != "name" and value != current[name]}
+            entry.changes = list(given)
+        for model, names in FIELDS.items():
+            if own := {name: given[name] for name in names if name in given}:
+                day = athlete.local_date(now)
+                row: Any = athlete if model is Athlete else dated.get((model, athlete.pk, day)) or model(date=day)
+                vars(row).update(own)
+                if row is not athlete:
+                    row.athlete = athlete
+                entry.rows.append(row)
+                entry.problems += _problems(row, own)
+
+
+def _problems(row: Any, given: Collection[str]) -> Iterator[str]:
+    try:
+        row.clean_fields(exclude=[one.name for one in row._meta.fields if one.name not in given])
+        row.clean()
+    except ValidationError as error:
+        for name, errors in error.update_error_dict({}).items():
+            label = f"{capfirst(row._meta.get_field(name).verbose_name)}: " if name in given else ""
+            yield label + " ".join(ValidationError(errors).messages)
 
 
 def _could_be(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
@@ -156,7 +153,7 @@ def _could_be(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
 
 
 def _folded(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").strip(" .").split())
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().translate(AS_TYPED).strip(" .").split())
 
 
 def _oddness(group: str) -> tuple[bool, bool, bool]:

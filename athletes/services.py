@@ -1,6 +1,7 @@
 """Every change to an athlete's data goes through here, from a page, the API or the admin, so that results follow."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from django.core.exceptions import ObjectDoesNotExist, ValidationError
 from django.http import Http404
@@ -8,7 +9,7 @@ from django.http import Http404
 from athletes.models import Assignment, Athlete, AthleteRow, LabTest, Ride, Threshold, Upload, Weight
 from athletes.profiles import profile_on
 from athletes.rides import follow_edit
-from pulseline.jobs.events import record_events
+from pulseline.jobs.events import record_each, record_events
 from pulseline.jobs.queue import dispatch_on_commit
 from pulseline.teams import audit
 from pulseline.teams.access import Actor, require
@@ -79,9 +80,23 @@ def save(row: Athlete | AthleteRow) -> None:
         row.summarise()
     row.save(force_update=row.pk is not None)
     if isinstance(row, Weight):
-        # The first weight also covers the time before it.
-        LabTest.objects.filter(athlete=row.athlete, weight_kg=None).update(weight_kg=row.weight_kg)
+        _weigh_lab_tests([row])
     record(row, "saved")
+
+
+@team_transaction()
+def save_checked(rows: Sequence[Athlete] | Sequence[Weight] | Sequence[Threshold], *, has_results: bool = True) -> None:
+    """Many new or changed rows of one kind in a few queries. They must have been read in the same transaction."""
+    if not rows:
+        return
+    model: Any = type(rows[0])
+    fields = [
+        field.name for field in model._meta.fields if field.editable and not (field.primary_key or field.is_relation)
+    ]
+    model.objects.bulk_create(rows, update_conflicts=True, update_fields=fields, unique_fields=["id"])
+    _weigh_lab_tests([row for row in rows if isinstance(row, Weight)])
+    ids = [(getattr(row, "athlete_id", row.pk), row.pk) for row in rows]
+    record_each(f"{model._meta.model_name}.saved", ids, has_results=has_results)
 
 
 @team_transaction()
@@ -107,3 +122,11 @@ def set_archived(actor: Actor, athlete: Athlete, archived: bool) -> None:
 def record(row: Athlete | AthleteRow, change: str) -> None:
     athlete_id = row.pk if isinstance(row, Athlete) else row.athlete_id
     record_events(f"{row._meta.model_name}.{change}", athlete_id=athlete_id, object_ids=[row.pk])
+
+
+def _weigh_lab_tests(weights: Sequence[Weight]) -> None:
+    """The first weight also covers the time before it."""
+    given_kg = {weight.athlete_id: weight.weight_kg for weight in weights}
+    unweighed = LabTest.objects.filter(athlete_id__in=given_kg, weight_kg=None)
+    for athlete_id in set(unweighed.values_list("athlete_id", flat=True)):
+        unweighed.filter(athlete_id=athlete_id).update(weight_kg=given_kg[athlete_id])

@@ -35,6 +35,7 @@ def require_owner(by: audit.Agent) -> None:
 
 @team_transaction()
 def add_member(by: audit.Agent, membership: Membership, athlete_ids: Collection[int] = ()) -> None:
+    """`by` is whoever let them in."""
     membership.save()
     audit.record(by, Action.JOINED, membership)
     _assign(by, membership, set(athlete_ids) - revoked_ids(membership.user))

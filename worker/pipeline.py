@@ -54,9 +54,9 @@ JOBS_BY_SUBJECT = {
 
 
 @receiver(event_recorded)
-def enqueue_consequences(*, kind: str, athlete_id: int, **_: Any) -> None:
+def enqueue_consequences(*, kind: str, athlete_ids: set[int], **_: Any) -> None:
     if jobs := JOBS_BY_SUBJECT.get(kind.partition(".")[0]):
-        enqueue(jobs, athlete_id=athlete_id)
+        enqueue(jobs, athlete_ids=athlete_ids)
 
 
 def catch_up() -> None:
@@ -66,4 +66,4 @@ def catch_up() -> None:
     for team_id, athlete_id in athletes:
         with team_scope(team_id), team_transaction():
             if Athlete.objects.filter(pk=athlete_id).exists():
-                enqueue(RESULTS, athlete_id=athlete_id)
+                enqueue(RESULTS, athlete_ids=[athlete_id])

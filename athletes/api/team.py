@@ -1,5 +1,6 @@
 """The team, its members, invitations and audit log."""
 
+from functools import cached_property
 from typing import Any
 
 from django.db.models import QuerySet
@@ -10,6 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from athletes import inviting, staffing
+from athletes.models import Athlete
 from pulseline.api.export import JSON_OR_CSV
 from pulseline.api.views import TeamView
 from pulseline.teams.access import require
@@ -55,12 +57,30 @@ class MemberSerializer(serializers.ModelSerializer):
 class InvitationSerializer(serializers.ModelSerializer):
     athlete_ids = athlete_ids(default=list)
     send_email = serializers.BooleanField(default=False, write_only=True)
+    athlete_name = serializers.SerializerMethodField(help_text="Null unless the role is athlete")
     link = serializers.SerializerMethodField(help_text="Null for all but its maker")
 
     class Meta:
         model = Invitation
-        fields = ["id", "email", "role", "athlete_ids", "send_email", "expires_at", "emailed_at", "link"]
+        fields = [
+            "id",
+            "email",
+            "role",
+            "athlete_ids",
+            "athlete_name",
+            "send_email",
+            "expires_at",
+            "emailed_at",
+            "link",
+        ]
         read_only_fields = ["expires_at"]
+
+    @cached_property
+    def names(self) -> dict[int, str]:
+        return dict(Athlete.objects.values_list("pk", "name"))
+
+    def get_athlete_name(self, invitation: Invitation) -> str | None:
+        return self.names.get(invitation.as_athlete_id or 0)
 
     def get_link(self, invitation: Invitation) -> str | None:
         return link_of(self.context["request"], self.context["view"].actor, invitation)

@@ -125,7 +125,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="ride",
-            index=models.Index(fields=["athlete", "start_time"], name="athletes_ri_athlete_1439bb_idx"),
+            index=models.Index(fields=["athlete", "start_time", "sport"], name="athletes_ri_athlete_0ded2f_idx"),
         ),
         migrations.AddConstraint(
             model_name="usage",

@@ -99,7 +99,7 @@ class Ride(AthleteRow):
 
     class Meta(AthleteRow.Meta):
         ordering = ["-start_time"]
-        indexes = [models.Index(fields=["athlete", "start_time"])]
+        indexes = [models.Index(fields=["athlete", "start_time", "sport"])]
 
     def __str__(self) -> str:
         return self.title or self.sport.replace("_", " ").capitalize()

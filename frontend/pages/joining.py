@@ -16,6 +16,7 @@ from django.views.decorators.http import require_POST
 
 from athletes import inviting, staffing
 from athletes.access import visible_athletes
+from athletes.models import Athlete
 from frontend.pages.base import PageRequest, form_page, page, posted
 from frontend.team_forms import LeavingForm, NewAccountForm, NewTeamAndAccountForm, TeamForm
 from pulseline.teams.access import TEAM_SESSION_KEY, require
@@ -46,7 +47,9 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
         _enter(request, member)
 
     address = user.email if user else invitation.email
-    text = f"You are invited as {invitation.role}{f', with the address {address}' * bool(address)}."
+    with team_scope(invitation.team_id):
+        athlete = Athlete.objects.filter(pk=invitation.as_athlete_id or 0).first()
+    text = f"You are invited as {athlete or invitation.role}{f', with the address {address}' * bool(address)}."
     context = {"title": f"Join {invitation.team}", "text": text, "button": "Join", "offers_sign_in": not address}
     return form_page(request, form, accept, back="/", **context)
 

@@ -15,7 +15,7 @@ from frontend.pages.base import PageRequest, confirm_page, form_page, page, post
 from frontend.team_forms import InvitationForm, InviteAllForm, MemberForm, TeamForm
 from pulseline.teams.access import require
 from pulseline.teams.invitations import can_email, link_of, open_invitations
-from pulseline.teams.models import AuditEntry, Invitation, Membership, Role
+from pulseline.teams.models import AuditEntry, Invitation, Membership
 from pulseline.teams.services import rename_team
 
 ENTRIES_PER_PAGE, MEMBERS_PER_PAGE = 50, 100
@@ -40,10 +40,7 @@ def invitations_page(request: PageRequest) -> HttpResponse:
     require(request.actor.is_owner)
     names = dict(Athlete.objects.values_list("pk", "name"))
     shown = Paginator(open_invitations(), MEMBERS_PER_PAGE).get_page(request.GET.get("page"))
-    rows = [
-        (one, one.role == Role.ATHLETE and names.get(one.athlete_ids[0]), link_of(request, request.actor, one))
-        for one in shown
-    ]
+    rows = [(one, names.get(one.as_athlete_id or 0), link_of(request, request.actor, one)) for one in shown]
     return render(request, "pages/invitations.html", {"page": shown, "rows": rows})
 
 

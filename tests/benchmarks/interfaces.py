@@ -72,7 +72,7 @@ def measure(scale):
     with owner.scope():
         for results in (RideDrift, LearntDay, DriftDay):
             results.objects.all().delete()
-        enqueue(["drift"], athlete_id=athlete)
+        enqueue(["drift"], athlete_ids=[athlete])
     times_ms["job: recompute all drift from the samples"] = elapsed_ms(lambda: run_jobs([DEFAULT_QUEUE]))
     (ride,) = api.upload(athlete, files.ride(last_day + 1, RIDE_MINUTES * scale))["ride_ids"]
     run_jobs()

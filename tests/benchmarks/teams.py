@@ -53,8 +53,9 @@ def copy_rows(first):
             own |= dict.fromkeys(("id", "ride_id"), f"r.{{}} * {APART} + a.id")
             columns = [field.column for field in model._meta.fields]
             values = [own.get(name, 'r."{}"').format(name) for name in columns]
+            listed = ", ".join(map(connection.ops.quote_name, columns))
             cursor.execute(
-                f"INSERT INTO {table} ({', '.join(map(connection.ops.quote_name, columns))}) SELECT {', '.join(values)} "
+                f"INSERT INTO {table} ({listed}) SELECT {', '.join(values)} "
                 f"FROM {table} r, athletes_athlete a WHERE a.id != {first} ORDER BY r.{model._meta.pk.column}, a.id"
             )
         if connection.vendor == "postgresql":
@@ -82,13 +83,13 @@ def test_the_admin(owner, api, athlete, operator):
             *({"athlete__team__id__exact": team.pk} for team in (teams[0], teams[-1])),
             *({"sport": sport} for sport in ("cycling", "running")),
             *({"q": term} for term in ("Rider", "nobody", APART + athlete + 1)),
-            *({"o": column} for column in ("1", "-5")),
+            {"o": "-1"},
             {"p": 100},
             week,
         )
     ]
     times_ms = [(median_ms(partial(operator.get, path, query)), path, list(query.items())[:1]) for path, query in asked]
-    for time_ms, path, query in sorted(times_ms, key=lambda row: -row[0]):
+    for time_ms, path, query in sorted(times_ms, key=lambda row: -row[0])[:20]:
         print(f"| {path} {query} | {time_ms:.0f} ms |")
 
 

@@ -86,7 +86,7 @@ def test_as_jobs_from_stored_rides(owner, api, athlete):
         for athletes in ([athlete], others):
             PersonalModel.objects.all().delete()
             for pk in athletes:
-                enqueue(["forecast"], athlete_id=pk)
+                enqueue(["forecast"], athlete_ids=[pk])
             took_s = elapsed_s(lambda: run_jobs([GPU_QUEUE]))
             assert PersonalModel.objects.count() == len(athletes)
             print(f"\nJobs of {len(athletes)}, 75 h each, from stored rides to stored models: {took_s:.2f} s")

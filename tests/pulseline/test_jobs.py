@@ -59,35 +59,35 @@ def let_time_pass():
 
 def test_requests_coalesce(probe, athlete):
     for _ in range(5):
-        enqueue(["probe"], athlete_id=athlete)
+        enqueue(["probe"], athlete_ids=[athlete])
     run_jobs()
     assert (probe.runs, job().status) == (["probe"], "done")
 
 
 def test_a_rolled_back_change_leaves_no_job(probe, athlete):
     with transaction.atomic():
-        enqueue(["probe"], athlete_id=athlete)
+        enqueue(["probe"], athlete_ids=[athlete])
         transaction.set_rollback(True)
     assert not take_messages(DEFAULT_QUEUE)
     assert not Job.objects.filter(kind="probe").exists()
 
 
 def test_data_that_arrives_during_a_job_causes_one_rerun(probe, athlete):
-    probe.act = lambda lease: [enqueue(["probe"], athlete_id=athlete) for _ in range(3) if len(probe.runs) == 1]
-    enqueue(["probe"], athlete_id=athlete)
+    probe.act = lambda lease: [enqueue(["probe"], athlete_ids=[athlete]) for _ in range(3) if len(probe.runs) == 1]
+    enqueue(["probe"], athlete_ids=[athlete])
     run_jobs()
     assert probe.runs == ["probe", "probe"]
 
 
 def test_a_job_waits_for_those_it_follows(probe, athlete):
     probe.act = lambda lease: len(probe.runs) < 3 and lease.continue_later()
-    enqueue(["later", "probe"], athlete_id=athlete)
+    enqueue(["later", "probe"], athlete_ids=[athlete])
     run_jobs()
     assert probe.runs == ["probe", "probe", "probe", "later"]
 
 
 def test_doubled_messages_run_once_even_at_the_same_moment(probe, athlete):
-    enqueue(["probe"], athlete_id=athlete)
+    enqueue(["probe"], athlete_ids=[athlete])
     (job_id,), gate = take_messages(DEFAULT_QUEUE), threading.Barrier(4)
 
     def work():
@@ -104,7 +104,7 @@ def test_doubled_messages_run_once_even_at_the_same_moment(probe, athlete):
 
 
 def test_a_lost_message_is_sent_again(probe, athlete):
-    enqueue(["probe"], athlete_id=athlete)
+    enqueue(["probe"], athlete_ids=[athlete])
     take_messages(DEFAULT_QUEUE)
     sweep()
     assert not take_messages(DEFAULT_QUEUE)
@@ -115,7 +115,7 @@ def test_a_lost_message_is_sent_again(probe, athlete):
 
 def test_a_job_that_keeps_killing_its_worker_fails_visibly_and_can_be_retried(probe, api, athlete, owner):
     probe.act = raising(Killed)
-    enqueue(["probe"], athlete_id=athlete)
+    enqueue(["probe"], athlete_ids=[athlete])
     for _ in range(MAX_ATTEMPTS):
         with pytest.raises(Killed):
             run_jobs()
@@ -133,7 +133,7 @@ def test_a_job_that_keeps_killing_its_worker_fails_visibly_and_can_be_retried(pr
 
 def test_a_crash_is_tried_again_and_keeps_its_details_from_users(probe, athlete):
     probe.act = raising(OSError(28, "No space left on device", "/secret/path"))
-    enqueue(["probe"], athlete_id=athlete)
+    enqueue(["probe"], athlete_ids=[athlete])
     run_jobs()
     assert len(probe.runs) == MAX_ATTEMPTS
     assert "No space left on device" in job().error
@@ -142,7 +142,7 @@ def test_a_crash_is_tried_again_and_keeps_its_details_from_users(probe, athlete)
 
 def test_an_expected_failure_is_not_tried_again(probe, athlete):
     probe.act = raising(JobError("Nothing to do it with."))
-    enqueue(["probe"], athlete_id=athlete)
+    enqueue(["probe"], athlete_ids=[athlete])
     run_jobs()
     assert (probe.runs, job().status, job().error) == (["probe"], "failed", "Nothing to do it with.")
 
@@ -159,7 +159,7 @@ def test_a_worker_that_lost_its_lease_cannot_commit(probe, athlete):
             committed.append(run)
 
     probe.act = stall_then_commit
-    enqueue(["probe"], athlete_id=athlete)
+    enqueue(["probe"], athlete_ids=[athlete])
     run_jobs()
     assert (committed, job().status) == ([2], "done")
 
@@ -176,7 +176,7 @@ def test_a_long_job_renews_its_lease(probe, athlete, monkeypatch):
         return None
 
     probe.act = wait_for_renewal
-    enqueue(["probe"], athlete_id=athlete)
+    enqueue(["probe"], athlete_ids=[athlete])
     run_jobs()
     assert renewed == [True]
 

@@ -46,7 +46,8 @@ def read_sheets(content: bytes, split: Callable[[str], Sheet] | None = None) -> 
     if len(content) > MAX_TEXT_BYTES:
         raise UnreadableError(f"The text is larger than the limit of {MAX_TEXT_BYTES >> 20} MB.")
     text = decoded(content)
-    if "\0" in text[:HEAD_BYTES]:
+    # Fixed-width exports leave a few NULs in a list; UTF-16 has them from its first line on.
+    if "\0" in (text.lstrip().partition("\n")[0] if split else text)[:HEAD_BYTES]:
         raise UnreadableError("This is neither a spreadsheet nor UTF-8 text. Save it as .xlsx or as UTF-8 CSV.")
     return [(split or (_numbered_parameters if re.search(r"^P=\d+,", text, re.MULTILINE) else text_sheet))(text)]
 

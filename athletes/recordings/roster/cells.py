@@ -40,7 +40,10 @@ def sex(cell: str) -> str | None:
 
 def birth_year(cell: str) -> int:
     """Only the year is kept, so the order of day and month does not matter."""
-    text = unicodedata.normalize("NFKC", cell).removesuffix(".0")
+    # A spreadsheet may have formatted the year as a number.
+    text = re.sub(
+        r"^([12])[., ](?=\d{3}$)", r"\1", re.sub(r"(?<=\d{3})[.,]0+$", "", unicodedata.normalize("NFKC", cell))
+    )
     if re.fullmatch(r"\d{5}", text):
         return (SPREADSHEET_EPOCH + timedelta(days=int(text))).year
     if found := re.search(r"(?<!\d)(?:19|20)\d\d(?=\D|$|\d{4}$)", text):

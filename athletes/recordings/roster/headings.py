@@ -29,7 +29,7 @@ WATTS, BEATS = {"w": 1, "watts?": 1}, {"bpm": 1, "1 min": 1}
 # What each unit is in the stored one
 UNITS: dict[str, Mapping[str, float]] = {
     "weight_kg": {"kgs?|kilo(gram)?s?": 1, "lbs?|pounds?": POUND_KG},
-    "w_prime_j": {"j|joules?": 1, "kj": 1000},
+    "w_prime_j": {"j|joules?": 1, "k ?j": 1000},
     **dict.fromkeys(("ftp_w", "critical_power_w"), WATTS),
     **dict.fromkeys(("threshold_hr_bpm", "resting_hr_bpm", "max_hr_bpm"), BEATS),
 }

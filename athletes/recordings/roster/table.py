@@ -24,6 +24,8 @@ TOTAL = re.compile(r"(grand |sub|team )?(totals?|sum|average|avg|mean|median)")
 PARTING_WEIGHT = 100
 # A smaller W′ is in kJ, or has a mark between its thousands.
 LEAST_W_PRIME_J = 100
+# What word processors put in their place
+AS_TYPED = str.maketrans("’\u2018–—", "''--")
 CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\ufeff]")
 
 
@@ -82,7 +84,9 @@ class Table:
                     except ValueError as error:
                         line.problems.append(f"“{text[:40]}” under {self.header[index]} {error}")
             name = " ".join(filter(None, (line.values.pop(part, None) for part in NAME_PARTS)))
-            line.values = {"name": name} | {key: value for key, value in line.values.items() if value is not None}
+            line.values = {"name": name.translate(AS_TYPED)} | {
+                key: value for key, value in line.values.items() if value is not None
+            }
             if any(row[len(self.header) :]):
                 line.problems = ["It has more cells than the header has names. Is a comma in one of them?"]
             yield line
@@ -97,7 +101,8 @@ class Table:
         name, filled = self._name(row), [text for text in row if text]
         is_note = len(filled) == 1 and (not name or re.search(r"^\W|[:=]|\d{4}", name))
         is_total = any(TOTAL.fullmatch(words(text)) for text in (name, row[0]))
-        return not (is_note or is_total or name.casefold() == self._name(self.header).casefold())
+        is_blank = not any(_cell(row, index, one) for index, one in self.columns.items())
+        return not (is_blank or is_note or is_total or name.casefold() == self._name(self.header).casefold())
 
     def _take_units(self, row: Sequence[str]) -> bool:
         """Whether this is a row of units."""

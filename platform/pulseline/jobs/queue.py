@@ -1,9 +1,10 @@
 """Putting jobs in line and sending them to the broker. A message carries only an id, and may be lost or doubled."""
 
 import logging
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from datetime import timedelta
 from functools import partial
+from itertools import product
 
 from celery import current_app
 from django.db import transaction
@@ -30,13 +31,13 @@ def enqueue_once(kind: str, *, athlete_id: int) -> Job:
 
 
 @transaction.atomic(savepoint=False)
-def enqueue(kinds: Iterable[str], *, athlete_id: int) -> None:
-    """See that each kind runs for the athlete, starting after this transaction, however often it is asked for."""
-    jobs = Job.objects.filter(athlete_id=athlete_id, kind__in=(kinds := set(kinds)), coalesces=True)
-    missing = kinds - set(jobs.select_for_update().values_list("kind", flat=True))
+def enqueue(kinds: Collection[str], *, athlete_ids: Collection[int]) -> None:
+    """See that each kind runs for each athlete, starting after this transaction, however often it is asked for."""
+    jobs = Job.objects.filter(athlete_id__in=athlete_ids, kind__in=list(kinds), coalesces=True)
+    missing = set(product(athlete_ids, kinds)) - set(jobs.select_for_update().values_list("athlete_id", "kind"))
     jobs.filter(status=Status.RUNNING).update(rerun=True)
     _restart(jobs.exclude(status__in=UNFINISHED))
-    new = [Job(kind=kind, athlete_id=athlete_id, coalesces=True) for kind in sorted(missing)]
+    new = [Job(kind=kind, athlete_id=athlete_id, coalesces=True) for athlete_id, kind in sorted(missing)]
     Job.objects.bulk_create(new, ignore_conflicts=True)
 
 

@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 
 
 def open_invitations() -> QuerySet[Invitation]:
-    return Invitation.objects.filter(expires_at__gt=timezone.now()).order_by("-pk")
+    return Invitation.objects.filter(expires_at__gt=timezone.now()).order_by("-expires_at", "pk")
 
 
 def link_of(request: HttpRequest, actor: Actor, invitation: Invitation) -> str | None:

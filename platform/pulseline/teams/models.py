@@ -116,12 +116,16 @@ class Invitation(TeamModel):
     def __str__(self) -> str:
         return f"{self.email or 'A link'} as {self.role}"
 
+    @property
+    def as_athlete_id(self) -> int | None:
+        return self.athlete_ids[0] if self.role == Role.ATHLETE else None
+
 
 class Action(models.TextChoices):
     CREATED = "created", "Created the team"
     INVITED = "invited", "Invited"
     WITHDREW = "withdrew", "Withdrew an invitation"
-    JOINED = "joined", "Joined"
+    JOINED = "joined", "Let in"
     CHANGED_ROLE = "changed_role", "Changed a role"
     REMOVED = "removed", "Removed a member"
     LEFT = "left", "Left"
