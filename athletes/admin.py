@@ -56,6 +56,16 @@ class SourceAdmin(ResultAdmin):
         raise PermissionDenied("A source goes with its ride.")
 
 
+@admin.register(models.Assignment)
+class AssignmentAdmin(ResultAdmin):
+    list_display = ["membership", "athlete"]
+    filters = ["membership__role"]
+
+    def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        """The team's owner changes these, so that an athlete's sign-in never loses its athlete."""
+        return False
+
+
 register(models.Weight, AthleteDataAdmin, "date", "athlete", "weight_kg", filters=["date"])
 register(
     models.Threshold, AthleteDataAdmin, "date", "athlete", "sport", *models.Threshold.VALUES, filters=["date", "sport"]
@@ -75,8 +85,7 @@ register(
     sortable_by=["start_time"],
 )
 register(models.LactateTest, AthleteDataAdmin, "date", "athlete", "title", filters=["date"], texts=("title",))
-register(models.Assignment, ResultAdmin, "membership", "athlete", filters=["membership__role"])
-register(models.Revocation, ResultAdmin, "user", "athlete")
+register(models.Revocation, ResultAdmin, "email", "athlete", texts=("email",))
 register(
     models.FileResult, ResultAdmin, "name", "outcome", "message", filters=["outcome"], athlete_path="upload__athlete"
 )

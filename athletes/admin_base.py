@@ -1,5 +1,6 @@
 """The admin's lists of athletes' rows, some of which run to hundreds of thousands."""
 
+import re
 from typing import Any
 
 from django.contrib import admin
@@ -62,7 +63,7 @@ class OwnedRowAdmin(TeamRowAdmin):
     def get_search_results(self, request: HttpRequest, rows: QuerySet[Any], term: str) -> tuple[QuerySet[Any], bool]:
         if not (term := term.replace("\0", "").strip()):
             return rows, False
-        if term.isascii() and term.isdigit() and (numbered := rows.filter(pk=int(term))).exists():
+        if re.fullmatch("[0-9]{1,18}", term) and (numbered := rows.filter(pk=int(term))).exists():
             return numbered, False
         athletes = Athlete.objects.filter(Q(name__icontains=term) | Q(team__name__icontains=term))
         lookups = {f"{self.athlete_path}__in": athletes, **{f"{name}__icontains": term for name in self.texts}}

@@ -85,6 +85,18 @@ def separate(source: Source) -> None:
     source.refresh_from_db()
 
 
+def overlapping_ride_ids(athlete_id: int) -> set[int]:
+    """Rides that would count as one, and are two because a start time was edited."""
+    ids, running = set[int](), list[Any]()
+    sources = Source.objects.filter(athlete_id=athlete_id).order_by("start_time")
+    for source in sources.values_list("ride_id", "start_time", "end_time", "spans_s", "is_matched", named=True):
+        running = [*(one for one in running if one.end_time > source.start_time), source]
+        for one in running:
+            if one.ride_id != source.ride_id and _are_same(one, running[-1]):
+                ids |= {one.ride_id, source.ride_id}
+    return ids
+
+
 def _add_rides(upload: Upload, arrivals: Sequence[Arrival]) -> None:
     curves = []
     for arrival in arrivals:

@@ -13,15 +13,15 @@ from pulseline.jobs.running import Lease
 from pulseline.teams import accounts, audit
 from pulseline.teams.access import Actor, require
 from pulseline.teams.locking import team_transaction
-from pulseline.teams.models import Action, Invitation, Role, Token
+from pulseline.teams.models import Action, Invitation, Role, Token, User
 
 ERASE_JOB = "erase"
 
 
 def may_erase(actor: Actor, athlete: Athlete) -> bool:
-    """A coach can undo adding someone, but not end the account of an athlete who has joined."""
+    """A coach can undo adding someone, but not erase an athlete who has ever joined."""
     if actor.role == Role.COACH:
-        return not members_with_access(athlete.pk).filter(role=Role.ATHLETE).exists()
+        return not audit.sign_ins_of(athlete.pk)
     return actor.is_owner or actor.is_athlete
 
 
@@ -31,6 +31,7 @@ def erase(by: audit.Agent, athlete: Athlete) -> None:
     services.reload(athlete)
     require(not isinstance(by, Actor) or may_erase(by, athlete))
     pk, members = athlete.pk, list(members_with_access(athlete.pk).filter(role=Role.ATHLETE))
+    users = {*User.objects.filter(email__in=audit.sign_ins_of(pk)), *(member.user for member in members)}
     audit.record(by, Action.ERASED, athlete_ids=[pk])
     for member in members:
         staffing.end_membership(by, Action.REMOVED, member)
@@ -42,9 +43,8 @@ def erase(by: audit.Agent, athlete: Athlete) -> None:
     (sources := Source.objects.filter(athlete=athlete))._raw_delete(sources.db)
     services.record(athlete, "deleted")
     athlete.delete()
-    for member in members:
-        if accounts.is_unused(member.user):
-            accounts.delete_account(member.user)
+    for user in filter(accounts.is_unused, users):
+        accounts.delete_account(user)
     Job.objects.filter(athlete_id=pk).delete()
     enqueue_once(ERASE_JOB, athlete_id=pk)
 

@@ -32,12 +32,12 @@ def invite(
 
 
 def uninvited() -> list[Athlete]:
-    """Those on the roster who have neither a sign-in nor an open invitation."""
+    """Those on the roster who have neither a sign-in nor an open invitation. A coach who rides has theirs."""
     invited = invitations.open_invitations().filter(role=Role.ATHLETE).values_list("athlete_ids", flat=True)
     joined = Assignment.objects.filter(membership__role=Role.ATHLETE).values("athlete")
     others = Athlete.objects.filter(archived=False).exclude(pk__in=joined).exclude(pk__in=[ids[0] for ids in invited])
-    members = Membership.objects.values("user__email")
-    return sorted(others.exclude(email__in=members), key=lambda athlete: athlete.name.casefold())
+    staff = Membership.objects.exclude(role=Role.ATHLETE).values("user__email")
+    return sorted(others.exclude(email__in=staff), key=lambda athlete: athlete.name.casefold())
 
 
 @team_transaction()
@@ -46,6 +46,7 @@ def invite_athletes(
 ) -> list[Invitation]:
     """An address serves one sign-in, so a second athlete who has it, such as a sibling, gets a link without one."""
     taken, new = set(invitations.open_invitations().values_list("email", flat=True)), []
+    taken.update(Membership.objects.values_list("user__email", flat=True))
     for athlete in uninvited():
         if athlete_ids is None or athlete.pk in athlete_ids:
             email = "" if athlete.email in taken else athlete.email
@@ -57,8 +58,7 @@ def invite_athletes(
 @team_transaction()
 def withdraw(by: audit.Agent, invitation: Invitation) -> None:
     staffing.require_owner(by)
-    audit.record(by, Action.WITHDREW, invitation, [invitation.as_athlete_id])
-    invitation.delete()
+    invitations.end(by, [invitation])
 
 
 @team_transaction()
@@ -85,6 +85,8 @@ def _create(actor: Actor, new: Sequence[Invitation], send_email: bool) -> list[I
     for invitation in new:
         invitation.invited_by, invitation.expires_at = actor.membership, now + invitations.LIFETIME
         invitation.email_due_at = now if send_email and invitation.email else None
+    # A link without an address that has gone astray must not outlive its replacement.
+    replaced = {one.email for one in new if one.email} | {one.as_athlete_id for one in new if one.as_athlete_id}
+    invitations.end(actor, (one for one in Invitation.objects.all() if (one.email or one.as_athlete_id) in replaced))
     audit.record_each(actor, Action.INVITED, [(one, one.as_athlete_id) for one in new])
-    Invitation.objects.filter(email__in=[one.email for one in new if one.email]).delete()
     return Invitation.objects.bulk_create(new)

@@ -19,10 +19,11 @@ from athletes import services
 from athletes.access import visible_athletes
 from athletes.models import Athlete, ModelledSport, Threshold, Weight
 from athletes.models.validators import reading
+from athletes.names import name_words
 from athletes.profiles import histories
 from athletes.recordings.archives import read_limited
 from athletes.recordings.lab.sheets import MAX_BYTES
-from athletes.recordings.roster.table import AS_TYPED, Line, Roster, read_roster
+from athletes.recordings.roster.table import Line, Roster, read_roster
 from pulseline.teams.access import Actor, require
 from pulseline.teams.locking import team_transaction
 
@@ -61,6 +62,11 @@ class Entry:
             Effect.UPDATED if self.changes else Effect.UNCHANGED if self.athlete and not self.is_added else Effect.NEW
         )
 
+    @property
+    def is_bare(self) -> bool:
+        """Among fuller rows, it may be a heading."""
+        return self.effect == Effect.NEW and len(self.values) == 1
+
 
 def read(file: File, *, in_pounds: bool = False) -> Roster:
     with reading("file"):
@@ -70,15 +76,15 @@ def read(file: File, *, in_pounds: bool = False) -> Roster:
 def preview(actor: Actor, lines: Sequence[Line]) -> list[Entry]:
     """A row is about a stored athlete of the same name, unless their addresses or years of birth differ."""
     require(actor.coaches)
-    stored, earlier = list(visible_athletes(actor)), defaultdict[str, list[Entry]](list)
+    stored, earlier = list(visible_athletes(actor)), defaultdict[frozenset[str], list[Entry]](list)
     groups, known = {_folded(one.group): one.group for one in reversed(stored)}, defaultdict(list)
     for athlete in stored:
-        known[_folded(athlete.name)].append(athlete)
+        known[name_words(athlete.name)].append(athlete)
     entries = [Entry(line.number, dict(line.values), list(line.problems)) for line in lines]
     for group in sorted((entry.values.get("group", "") for entry in entries), key=_oddness):
         groups.setdefault(_folded(group), group)
     for entry in entries:
-        values, key = entry.values, _folded(entry.values["name"])
+        values, key = entry.values, name_words(entry.values["name"])
         values |= {"group": groups[_folded(values["group"])]} if "group" in values else {}
         matches = [athlete for athlete in known[key] if _could_be(values, vars(athlete))]
         entry.athlete = matches[0] if len(matches) == 1 else None
@@ -90,7 +96,7 @@ def preview(actor: Actor, lines: Sequence[Line]) -> list[Entry]:
                 entry.problems.append(f"This seems to be the athlete of row {other.number} again.")
                 break
         earlier[key].append(entry)
-    _prepare_rows([entry for entry in entries if _folded(entry.values["name"])])
+    _prepare_rows([entry for entry in entries if entry.values["name"]])
     return entries
 
 
@@ -153,7 +159,7 @@ def _could_be(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
 
 
 def _folded(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().translate(AS_TYPED).strip(" .").split())
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().strip(" .").split())
 
 
 def _oddness(group: str) -> tuple[bool, bool, bool]:

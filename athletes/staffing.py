@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404
 
 from athletes.models import Assignment, Athlete, Revocation
 from pulseline.jobs.queue import outstanding_jobs
-from pulseline.teams import audit
+from pulseline.teams import audit, invitations
 from pulseline.teams.access import Actor, require
 from pulseline.teams.locking import team_transaction
 from pulseline.teams.models import Action, Invitation, Membership, Role, User
@@ -24,7 +24,7 @@ def assigned_ids(membership: Membership) -> list[int]:
 
 
 def revoked_ids(user: User) -> set[int]:
-    return set(Revocation.objects.filter(user=user).values_list("athlete_id", flat=True))
+    return set(Revocation.objects.filter(email=user.email).values_list("athlete_id", flat=True))
 
 
 def require_owner(by: audit.Agent) -> None:
@@ -53,7 +53,7 @@ def change_member(by: audit.Agent, membership: Membership, *, role: str, athlete
                 {"athlete_ids": f"{barred} has revoked this person’s access, and alone can restore it."}
             )
         # They know the links that they made, and could use one to come back.
-        Invitation.objects.filter(invited_by=membership).delete()
+        invitations.end(by, Invitation.objects.filter(invited_by=membership))
     if role != earlier_role:
         if Role.ATHLETE in (role, earlier_role):
             membership.role = earlier_role
@@ -100,6 +100,7 @@ def end_membership(by: audit.Agent, action: Action, membership: Membership) -> N
     membership = get_object_or_404(Membership, pk=membership.pk)
     keep_an_owner(without=[membership])
     _assign(by, membership, ())
+    invitations.end(by, Invitation.objects.filter(invited_by=membership))
     audit.record(by, action, membership)
     membership.delete()
 

@@ -18,7 +18,7 @@ from athletes.models import Athlete, Usage
 from physiology.admin import retrain
 from pulseline.jobs.models import Job, Status
 from pulseline.teams.admin import TeamRowAdmin
-from pulseline.teams.models import Membership, Role, Team
+from pulseline.teams.models import Membership, Role, Team, User
 from pulseline.teams.scoping import team_scope
 from pulseline.teams.services import set_suspended
 
@@ -147,6 +147,11 @@ class AthleteAdmin(DeletesEverything, ErasesThroughServices):
 
 
 class MembershipForm(forms.ModelForm):
+    def clean_user(self) -> User:
+        if (user := self.cleaned_data["user"]).is_self_made:
+            raise ValidationError("Nothing shows that this address is theirs. Have them reset their password first.")
+        return user
+
     def clean_role(self) -> str:
         role = self.cleaned_data["role"]
         if role != self.instance.role and Role.ATHLETE in (role, self.instance.role):
@@ -186,14 +191,14 @@ class MembershipAdmin(ErasesThroughServices):
                 staffing.add_member(request.user, obj)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        *found, protected = super().get_deleted_objects(objs, request)
+        *found, _, protected = super().get_deleted_objects(objs, request)
         for team in {member.team for member in objs}:
             try:
                 with team_scope(team.pk):
                     staffing.keep_an_owner(without=objs)
             except ValidationError:
                 protected.append(f"The last owner of {team}")
-        return *found, protected
+        return *found, set(), protected
 
     def delete_model(self, request: Any, obj: Any) -> None:
         with team_scope(obj.team_id):

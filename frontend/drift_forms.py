@@ -19,7 +19,7 @@ class ReferencePowerForm(forms.Form):
 
 class EffortForm(forms.Form):
     power_w = LimitedField("power_w", "Power (W)")
-    speed_m_s = MeasureField("Or speed", "speed", LIMITS["speed_m_s"], decimals=4)
+    speed_m_s = MeasureField("Or speed", "speed", LIMITS["speed_m_s"], decimals=3)
     duration_s = DurationField(label="Duration (h:mm)", required=False)
     distance_m = MeasureField("Or distance", "distance", LIMITS["distance_m"])
     heart_rate_bpm = LimitedField("heart_rate_bpm", "Final HR (bpm)")

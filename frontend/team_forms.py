@@ -8,6 +8,7 @@ from django.contrib.auth.password_validation import validate_password
 from django.db.models import QuerySet
 
 from athletes.models import Athlete
+from athletes.names import name_words
 from frontend.forms import TimeZoneField, offer_browser_zone
 from pulseline.teams.models import Role, User
 from pulseline.time_zones import time_zones
@@ -107,7 +108,7 @@ class LeavingForm(forms.Form):
 
 
 class AccessForm(forms.Form):
-    user_id = forms.IntegerField(min_value=1, max_value=2**62)
+    email = forms.EmailField()
     is_revoked = forms.BooleanField(required=False)
 
 
@@ -119,7 +120,7 @@ class ErasureForm(forms.Form):
         self.athlete = athlete
 
     def clean_name(self) -> None:
-        if self.cleaned_data["name"].casefold().split() != self.athlete.name.casefold().split():
+        if name_words(self.cleaned_data["name"]) != name_words(self.athlete.name):
             raise forms.ValidationError(f"Type “{self.athlete.name}”.")
 
 

@@ -61,7 +61,7 @@ class MeasureField(forms.FloatField):
     """Typed in the user's unit for one of a `System`'s measures. Its value and `limits` are in the stored unit."""
 
     def __init__(
-        self, label: str, measure: str, limits: tuple[float, float], decimals: int = 2, **options: Any
+        self, label: str, measure: str, limits: tuple[float, float], decimals: int = 1, **options: Any
     ) -> None:
         options.setdefault("required", False)
         super().__init__(**options, label=lazy(lambda: f"{label} ({self.unit.name})", str)())
@@ -76,7 +76,7 @@ class MeasureField(forms.FloatField):
 
     def to_python(self, value: Any) -> Any:
         typed = super().to_python(value)
-        return None if typed is None else round(self.unit.stored(typed), self.decimals)
+        return None if typed is None else round(self.unit.stored(typed), self.decimals + 1)
 
     def validate(self, value: Any) -> None:
         super().validate(value)

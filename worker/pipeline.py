@@ -28,7 +28,7 @@ RESULTS = {
     "alerts": JobKind("Looking for alerts", "coaching.notices.making.raise_alerts", after=BASICS),
 }
 KINDS[IMPORT_JOB] = JobKind("Importing rides", "coaching.transfer.restoring.import_upload")
-KINDS[ERASE_JOB] = JobKind("Erasing files", "athletes.erasure.erase_files", runs_while_suspended=True)
+KINDS[ERASE_JOB] = JobKind("Erasing files", "athletes.erasure.erase_files", is_owed=True)
 KINDS[SIMULATE_JOB] = JobKind("Simulating rides", "coaching.demo.simulate_athlete")
 KINDS[DIARY_JOB] = JobKind(
     "Simulating check-ins and plans", "coaching.demo.write_diary", after=(SIMULATE_JOB, IMPORT_JOB)

@@ -17,9 +17,8 @@ from pulseline.teams.models import AuditEntry, Role
 
 
 class AccessSerializer(serializers.Serializer):
-    user_id = serializers.IntegerField(source="user.pk", min_value=1, max_value=2**62)
-    email = serializers.EmailField(source="user.email", read_only=True)
-    name = serializers.CharField(source="user.name", read_only=True)
+    email = serializers.EmailField()
+    name = serializers.CharField(read_only=True)
     role = serializers.ChoiceField(Role.choices, read_only=True, allow_null=True, help_text="Null if they have left")
     is_revoked = serializers.BooleanField()
 
@@ -36,7 +35,7 @@ class AccessList(ComputedList, AthleteView):
         """For the athlete alone: revokes or restores a coach's or an analyst's access."""
         require(self.actor.is_athlete)
         body = self.valid_body(AccessSerializer)
-        (sharing.revoke if body["is_revoked"] else sharing.restore)(self.actor, self.athlete, body["user"]["pk"])
+        (sharing.revoke if body["is_revoked"] else sharing.restore)(self.actor, self.athlete, body["email"])
         return Response(status=204)
 
 

@@ -10,7 +10,7 @@ from pulseline.time_zones import validate_time_zone
 
 
 class RosterFileSerializer(serializers.Serializer):
-    file = serializers.FileField(allow_empty_file=True, help_text="CSV, XLSX or XLS, with a column of names")
+    file = serializers.FileField(allow_empty_file=True, help_text="CSV, XLSX or XLS. Weights without a unit are kg.")
     preview = serializers.BooleanField(default=False, help_text="Only say what would happen")
     time_zone = serializers.CharField(
         required=False, validators=[validate_time_zone], help_text="For new athletes without one; by default your own"

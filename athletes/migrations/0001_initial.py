@@ -1,6 +1,5 @@
 import django.core.validators
 import django.db.models.deletion
-from django.conf import settings
 from django.db import migrations, models
 
 import athletes.models.validators
@@ -12,7 +11,6 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("teams", "0001_initial"),
-        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
@@ -575,6 +573,7 @@ class Migration(migrations.Migration):
             name="Revocation",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("email", models.EmailField(max_length=254)),
                 (
                     "athlete",
                     models.ForeignKey(
@@ -585,12 +584,6 @@ class Migration(migrations.Migration):
                     "team",
                     models.ForeignKey(
                         db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to=settings.AUTH_USER_MODEL
                     ),
                 ),
             ],

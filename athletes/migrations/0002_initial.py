@@ -98,7 +98,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="revocation",
-            constraint=models.UniqueConstraint(fields=("user", "athlete"), name="revoked_once"),
+            constraint=models.UniqueConstraint(fields=("email", "athlete"), name="revoked_once"),
         ),
         migrations.AddField(
             model_name="ridecurves",

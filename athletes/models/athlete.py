@@ -6,7 +6,7 @@ from django.db import models
 from django.utils import timezone
 
 from athletes.models.validators import between, validate_birth_year, validate_day
-from pulseline.teams.models import Membership, User
+from pulseline.teams.models import Membership
 from pulseline.teams.scoping import OwnedRow, TeamModel
 from pulseline.time_zones import validate_time_zone
 
@@ -86,12 +86,12 @@ class Assignment(AthleteRow):
 
 
 class Revocation(AthleteRow):
-    """The athlete has taken away this person's access. It holds even if they leave the team and join again."""
+    """The athlete has taken away this person's access. It holds even if they come back with a new account."""
 
-    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    email = models.EmailField()
 
     class Meta(AthleteRow.Meta):
-        constraints = [models.UniqueConstraint(fields=["user", "athlete"], name="revoked_once")]
+        constraints = [models.UniqueConstraint(fields=["email", "athlete"], name="revoked_once")]
 
     def __str__(self) -> str:
-        return f"Revocation for {self.user.email}"
+        return f"Revocation for {self.email}"

@@ -21,6 +21,7 @@ from physiology.drift.efforts import stamina_warnings
 from physiology.methods.drift.conditions import Conditions
 from physiology.methods.drift.fits import Expected
 from physiology.methods.drift.sums import WARM_UP_S
+from physiology.methods.motion import WALKING_M_S
 from physiology.oxygen.road import planned_fuel
 
 FINEST_STEP_S, MAX_ROWS = 5, 4000
@@ -143,7 +144,9 @@ class Estimate(Expectation):
         if (self.expected.is_unfamiliar & (self.seconds >= WARM_UP_S)).mean() > NOTABLY_UNFAMILIAR_SHARE:
             warnings.append("Part of this is unlike the rides learnt, so the band is wide there.")
         if (walked_m := self.schedule.walked_m) >= NOTABLE_WALK_M:
-            warnings.append(f"For {walked_m / 1000:.1f} km the watts are too few to ride, and count as walking.")
+            warnings.append(
+                f"For {walked_m / WALKING_M_S / 60:.0f} minutes the watts are too few to ride, and count as walking."
+            )
         return warnings
 
 

@@ -12,6 +12,7 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
 
+from athletes.access import visible_athletes
 from frontend import units
 from pulseline.api.formats import dump_json
 from pulseline.teams.access import SUSPENDED, Actor, browser_actor
@@ -33,13 +34,22 @@ def page(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
         request.actor = browser_actor(request)
         if request.actor is None:
             return render(request, "pages/no_team.html", {"may_create": may_create_teams(request.user)}, status=403)
-        if request.actor.membership.team.is_suspended:
-            return render(request, "pages/suspended.html", {"text": SUSPENDED}, status=403)
         user = request.actor.membership.user
         with team_scope(request.actor.team_id), units.override(user.units), timezone.override(user.time_zone or None):
+            if request.actor.membership.team.is_suspended and not (
+                request.actor.is_athlete and hasattr(view, "outlasts_suspension")
+            ):
+                own = visible_athletes(request.actor).first() if request.actor.is_athlete else None
+                return render(request, "pages/suspended.html", {"text": SUSPENDED, "own": own}, status=403)
             return view(request, **kwargs)
 
     return scoped
+
+
+def outlasts_suspension(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """Athletes can still take their data, have it erased, and leave."""
+    vars(view)["outlasts_suspension"] = True
+    return view
 
 
 def posted(request: HttpRequest) -> tuple[Any, Any]:

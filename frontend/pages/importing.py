@@ -42,6 +42,7 @@ def import_page(request: PageRequest) -> HttpResponse:
             offer_browser_zone(form)
         entries = roster_import.preview(actor, roster.lines)
         context = {"form": form, "entries": entries, "counts": _counts(entries), "unused": roster.unused_headings}
+        context["doubts_bare"] = sum(entry.is_bare for entry in entries) < len(entries) / 2
         context["can_import"] = any(entry.effect in (Effect.NEW, Effect.UPDATED) for entry in entries)
         return render(request, "pages/roster_preview.html", context)
     return render(request, "pages/import.html", {"roster_form": roster_form, "export_form": export_form})

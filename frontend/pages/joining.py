@@ -9,6 +9,7 @@ from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import redirect_to_login
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
+from django.middleware.csrf import rotate_token
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
@@ -17,7 +18,7 @@ from django.views.decorators.http import require_POST
 from athletes import inviting, staffing
 from athletes.access import visible_athletes
 from athletes.models import Athlete
-from frontend.pages.base import PageRequest, form_page, page, posted
+from frontend.pages.base import PageRequest, form_page, outlasts_suspension, page, posted
 from frontend.team_forms import LeavingForm, NewAccountForm, NewTeamAndAccountForm, TeamForm
 from pulseline.teams.access import TEAM_SESSION_KEY, require
 from pulseline.teams.accounts import create_account
@@ -82,11 +83,12 @@ def new_team(request: HttpRequest) -> HttpResponse:
 @require_POST
 def switch_team(request: HttpRequest) -> HttpResponse:
     # The choice is only ever compared with the user's own memberships.
-    request.session[TEAM_SESSION_KEY] = request.POST.get("team", "")[:20]
+    _choose_team(request, request.POST.get("team", "")[:20])
     return redirect("roster")
 
 
 @page
+@outlasts_suspension
 def leave(request: PageRequest) -> HttpResponse:
     actor = request.actor
     if staffing.is_alone():
@@ -101,6 +103,7 @@ def leave(request: PageRequest) -> HttpResponse:
 
     def act(_: object) -> str:
         staffing.leave(actor)
+        _choose_team(request, "")
         return reverse("account")
 
     form = LeavingForm(*posted(request), initial={"team_id": actor.team_id})
@@ -116,4 +119,10 @@ def _signed_in(request: HttpRequest) -> User | None:
 def _enter(request: HttpRequest, member: Membership) -> None:
     if not request.user.is_authenticated:
         login(request, member.user)
-    request.session[TEAM_SESSION_KEY] = str(member.team_id)
+    _choose_team(request, str(member.team_id))
+
+
+def _choose_team(request: HttpRequest, team_id: str) -> None:
+    request.session[TEAM_SESSION_KEY] = team_id
+    # A form that is still open for the other team must not act on this one.
+    rotate_token(request)

@@ -12,10 +12,12 @@ from django.views.decorators.http import require_POST
 
 from athletes import erasure, services, sharing
 from athletes.access import get_athlete, visible_athletes
+from athletes.models import Upload
 from coaching.transfer import exporting
-from frontend.pages.base import PageRequest, form_page, page, posted, submit
+from frontend.pages.base import PageRequest, form_page, outlasts_suspension, page, posted, submit
 from frontend.pages.team import audit_context
 from frontend.team_forms import AccessForm, ErasureForm
+from pulseline.jobs.models import UNFINISHED
 from pulseline.teams import audit
 from pulseline.teams.access import require
 from pulseline.teams.models import User
@@ -24,12 +26,13 @@ ARCHIVED_PER_PAGE = 100
 
 
 @page
+@outlasts_suspension
 def data_page(request: PageRequest, pk: int) -> HttpResponse:
     actor, athlete, form = request.actor, get_athlete(request.actor, pk), AccessForm(*posted(request))
     require(actor.is_athlete or not form.is_bound)
 
     def change(values: dict[str, Any]) -> None:
-        (sharing.revoke if values["is_revoked"] else sharing.restore)(actor, athlete, values["user_id"])
+        (sharing.revoke if values["is_revoked"] else sharing.restore)(actor, athlete, values["email"])
 
     if submit(form, change):
         return redirect("athlete-data", pk)
@@ -38,6 +41,8 @@ def data_page(request: PageRequest, pk: int) -> HttpResponse:
         "form": form,
         "people": sharing.access_to(athlete),
         "tokens": sharing.tokens_as(athlete),
+        "invitations": sharing.invitations_to(athlete),
+        "is_importing": Upload.objects.filter(athlete=athlete, job__status__in=UNFINISHED).exists(),
         "may_erase": erasure.may_erase(actor, athlete),
         **audit_context(request, audit.entries_about(pk)),
     }
@@ -45,6 +50,7 @@ def data_page(request: PageRequest, pk: int) -> HttpResponse:
 
 
 @page
+@outlasts_suspension
 @require_POST
 def export(request: PageRequest, pk: int) -> Any:
     return exporting.export(request.actor, get_athlete(request.actor, pk))
@@ -64,6 +70,7 @@ def archived_page(request: PageRequest) -> HttpResponse:
 
 
 @page
+@outlasts_suspension
 def erase(request: PageRequest, pk: int) -> HttpResponse:
     actor, athlete = request.actor, get_athlete(request.actor, pk)
     require(erasure.may_erase(actor, athlete))

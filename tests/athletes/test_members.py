@@ -121,7 +121,8 @@ def test_a_link_without_an_address_serves_one_person_and_takes_over_no_account(o
 
 def test_inviting_everyone_mails_each_address_once(owner, api, athlete, settings, mailoutbox, client):
     first, sibling = (api.add_athlete(name, email="Home@example.com") for name in ("A", "B"))
-    owner.add_member("athlete", [api.add_athlete("Joined")])
+    parent = owner.add_member("athlete", [api.add_athlete("Joined")])
+    api.change(f"athletes/{athlete}/", email=parent.email)
     api.change(f"athletes/{api.add_athlete('Gone')}/", archived=True)
     assert "no email" in api.call("post", "invitations/athletes/", {"send_email": True}, status=400)["send_email"][0]
     settings.SENDS_EMAIL = True
@@ -161,7 +162,7 @@ def test_no_role_can_raise_itself(owner, api, athlete):
             ("patch", "team/"),
         ]:
             client.call(method, path, more, status=403)
-        client.call("post", f"athletes/{hidden}/access/", {"user_id": 1, "is_revoked": False}, status=404)
+        client.call("post", f"athletes/{hidden}/access/", {"email": owner.email, "is_revoked": False}, status=404)
         client.call("post", f"athletes/{hidden}/tokens/", {"name": "x"}, status=404)
     as_athlete.call("post", "me/leave/", {"team_id": owner.membership.team_id}, status=403)
     for person in people:
@@ -203,3 +204,19 @@ def test_the_last_member_takes_an_empty_team_along_and_can_delete_their_account(
     owner.browser.post("/account/leave/", {"team_id": owner.membership.team_id})
     owner.browser.post("/account/delete/")
     assert (Team.objects.count(), User.objects.count()) == (0, 0)
+
+
+def test_a_new_invitation_ends_an_athletes_earlier_link(api, athlete, client):
+    stray = invite(api, role="athlete", athlete_ids=[athlete])
+    invite(api, email="rider@example.com", role="athlete", athlete_ids=[athlete])
+    assert client.get(stray).status_code == 404
+    assert [entry["action"] for entry in api.results("audit-log/")[:2]] == ["invited", "withdrew"]
+
+
+def test_a_form_that_was_opened_for_one_team_does_not_act_on_another(owner, api):
+    (browser := Client(enforce_csrf_checks=True)).force_login(owner.membership.user)
+    other = create_team(name="Other", owner_email=owner.email, password=None)
+    opened = {"csrfmiddlewaretoken": str(browser.get("/athletes/new/").context["csrf_token"])}
+    assert browser.post("/team/switch/", opened | {"team": other.team_id}).status_code == 302
+    reply = browser.post("/athletes/new/", opened | {"name": "Misplaced", "time_zone": "UTC"})
+    assert (reply.status_code, "switched teams" in reply.text) == (403, True)

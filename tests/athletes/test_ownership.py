@@ -2,6 +2,7 @@
 
 from django.apps import apps
 
+from pulseline.teams.models import User
 from pulseline.teams.scoping import all_teams
 from tests.support import files
 from tests.support.athletes import fill
@@ -22,10 +23,10 @@ def test_an_athlete_revokes_a_coach_and_only_they_can_undo_it(owner, api, athlet
     app = Api(coach.api.create(f"{path}tokens/", name="app")["token"])
     owner.add_member("analyst")
     assert [one["email"] for one in own.api.results(f"{path}access/")] == [owner.email, coach.email, own.email]
-    revocation = {"user_id": coach.membership.user_id, "is_revoked": True}
+    revocation = {"email": coach.email, "is_revoked": True}
     for other in (api, coach.api, app):
         other.call("post", f"{path}access/", revocation, status=403)
-    own.api.call("post", f"{path}access/", revocation | {"user_id": owner.membership.user_id}, status=400)
+    own.api.call("post", f"{path}access/", revocation | {"email": owner.email}, status=400)
 
     own.api.call("post", f"{path}access/", revocation, status=204)
     coach.api.call("get", path, status=404)
@@ -35,7 +36,7 @@ def test_an_athlete_revokes_a_coach_and_only_they_can_undo_it(owner, api, athlet
     coach.browser.post(api.create("invitations/", email=coach.email, role="coach", athlete_ids=[athlete])["link"])
     assert coach.browser.get(f"/{path}").status_code == 404
 
-    own.browser.post(f"/{path}data/", {"user_id": coach.membership.user_id})
+    own.browser.post(f"/{path}data/", {"email": coach.email})
     assert coach.browser.get(f"/{path}").status_code == 200
     assert log(own.api, f"{path}audit-log/")[-2:] == [(one, own.email, coach.email) for one in ("revoked", "restored")]
 
@@ -92,7 +93,7 @@ def test_erasure_leaves_no_row_file_or_address(owner, api, media, operator):
     api.create("invitations/", email="erasable.parent@example.com", role="athlete", athlete_ids=[athlete])
     api.change(f"members/{coach.membership.pk}/", athlete_ids=[kept, athlete])
     own = owner.add_member("athlete", [athlete])
-    own.api.export(athlete)
+    Api(own.api.create(f"athletes/{athlete}/tokens/", name="own")["token"]).export(athlete)
     operator.post(f"/admin/athletes/athlete/{athlete}/change/", {"name": "Erasable Too", "time_zone": "UTC"})
     run_jobs()
     assert len(api.results(f"athletes/{athlete}/models/")) >= 2
@@ -118,3 +119,11 @@ def test_erasure_in_one_team_keeps_an_account_that_is_in_another(owner, api, ath
     other.browser.post(api.create("invitations/", email=other.email, role="athlete", athlete_ids=[athlete])["link"])
     api.remove(f"athletes/{athlete}/")
     assert (len(api.results("members/")), other.browser.get("/team/").status_code) == (1, 200)
+
+
+def test_an_athlete_who_has_left_is_erased_by_an_owner_with_their_account(owner, api, athlete):
+    coach, own = (owner.add_member(role, [athlete]) for role in ("coach", "athlete"))
+    own.api.call("post", "me/leave/", {"team_id": owner.membership.team_id}, status=204)
+    coach.api.call("delete", f"athletes/{athlete}/", status=403)
+    api.remove(f"athletes/{athlete}/")
+    assert (User.objects.filter(email=own.email).count(), own.email in str(log(api))) == (0, False)

@@ -42,6 +42,20 @@ def test_a_list_reads_the_same_however_it_is_saved(content):
     assert [(line.values, line.problems) for line in read_roster(content).lines] == [(one, []) for one in EXPECTED]
 
 
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (b"Group,First name,Last name,Full name,Rider #\nAverage,A,Sum,A Sum,12", [{"group": "Average"}]),
+        (b"Name,FTP,Max HR\nA Sum,200,190\nName,Max HR,FTP\nA Sum,190,200", [{"ftp_w": 200, "max_hr_bpm": 190}] * 2),
+        (b"Name,DOB\nA Sum,20101985\nA Sum,19851020\nA Sum,1.985", [{"birth_year": 1985}] * 3),
+        (b"Name,Weight,Unit\nA Sum,150,lb\nA Sum,68.04,kg", [{"weight_kg": 68.04}] * 2),
+        (files.xlsx([["Name", "FTP"], ["A Sum", 200]], [["Name", "Where"], ["A race", "Here"]]), [{"ftp_w": 200}]),
+    ],
+)
+def test_columns_keep_their_meaning_in_awkward_lists(content, expected):
+    assert [line.values for line in read_roster(content).lines] == [{"name": "A Sum"} | one for one in expected]
+
+
 def test_a_list_of_names_alone_keeps_its_spaces_and_commas():
     lines = read_roster(b"Name\nTest Rider\nRider, Other\n").lines
     assert [line.values for line in lines] == [{"name": "Test Rider"}, {"name": "Rider, Other"}]
@@ -57,6 +71,8 @@ def test_a_list_of_names_alone_keeps_its_spaces_and_commas():
         (b"Name,Weight\nA,154\nB,130", "Weight (kg) or Weight (lb)"),
         (b"Name,FTP\n,W/kg\nA,3", "W/kg"),
         (CLEAN.encode("cp1252"), "Row 2 is not UTF-8"),
+        ("Prénom;Nom\nA;B".encode("cp1252"), "Row 1 is not UTF-8"),
+        (b"Name,Sexo\nA,M\nB,H", "female and male"),
         (b"Name\n" + b"A\n" * 501, "limit of 500"),
     ],
 )
@@ -69,7 +85,7 @@ def test_a_preview_stores_nothing_and_the_import_does_what_it_said(owner, api):
     known = api.add_athlete("Known Rider", group="Elite")
     api.create(f"athletes/{known}/thresholds/", date="2025-01-01", ftp_w=200)
     api.add_athlete("Same", ftp_w=200)
-    rows = "New,ELITE,250,180\nknown rider,,220,\nSame,,200,\nNEW,,,\nStrong,,2500,\nOdd,,two,\n"
+    rows = "New,ELITE,250,180\nRider Knówn,,220,\nSame,,200,\nNEW,,,\nStrong,,2500,\nOdd,,two,\n"
     rows += ",,200,180\nRider, A,,200,180"
     content = f"Name,Group,FTP,Max HR\n{rows}".encode()
     previewed = api.send_file("roster-imports/", content, status=200, preview=True)["rows"]

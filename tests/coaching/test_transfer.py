@@ -76,10 +76,10 @@ def test_a_wrong_or_damaged_export_names_its_cause_and_what_is_sound_arrives(api
     api.upload(athlete, files.history([0, 1], minutes=5))
     for ago in (1, 2):
         check_in(api, athlete, -ago, sleep_h=7)
-    export, someone = api.export(athlete), api.add_athlete("Someone Else")
-    api.upload(someone, files.ride(9, 5))
+    export, someone = api.export(athlete), api.add_athlete("Sibling Rider", birth_year=2000)
     for content, cause in [
         (export, "export of Test Rider"),
+        (edited(export, lambda found: found["athlete"].update(name="Rider", birth_year=1970)), "birth year"),
         (edited(export, lambda found: found["athlete"].update(simulated=True)), "Simulated and real"),
         (edited(export, lambda found: found.update(format_version=2)), "newer Pulseline"),
         (edited(export, lambda found: found.update(rides=[1])), "damaged"),

@@ -4,6 +4,7 @@ from django.apps import apps
 from django.contrib import admin
 from django.core.management import call_command
 
+from athletes.models import Assignment
 from pulseline.jobs.models import Heartbeat
 from pulseline.jobs.sweep import sweep
 from pulseline.teams.models import AuditEntry
@@ -21,7 +22,7 @@ def test_every_model_opens_in_the_admin(operator, owner, api):
     api.create(f"athletes/{athlete}/zones/", date="2025-01-01", power_zones_w=[100])
     api.create("invitations/", email="new@example.com", role="coach")
     api.send_file(f"athletes/{athlete}/pacing-plans/", files.gpx_course(), status=201)
-    revocation = {"user_id": owner.add_member("coach", [athlete]).membership.user_id, "is_revoked": True}
+    revocation = {"email": owner.add_member("coach", [athlete]).email, "is_revoked": True}
     owner.add_member("athlete", [athlete]).api.call("post", f"athletes/{athlete}/access/", revocation, status=204)
     api.create(f"athletes/{athlete}/notes/", text="Hello")
     api.call("post", f"athletes/{athlete}/live-drift/", {"ride": files.so_far(1)}, status=200)
@@ -40,7 +41,7 @@ def test_every_model_opens_in_the_admin(operator, owner, api):
             pk = model.objects.values_list("pk", flat=True)[0]
         path, desk = f"/admin/{model._meta.app_label}/{model._meta.model_name}/", admin.site.get_model_admin(model)
         assert operator.get(f"{path}{pk}/change/").status_code == 200
-        assert operator.get(f"{path}{pk}/delete/").status_code == (403 if model is AuditEntry else 200)
+        assert operator.get(f"{path}{pk}/delete/").status_code == (403 if model in (AuditEntry, Assignment) else 200)
         if model is not Heartbeat:
             assert (bool(desk.search_fields), bool(desk.list_filter)) == (True, True), model
             found = [operator.get(path, {"q": term}).context["cl"].result_count for term in ("", "Nobody")]

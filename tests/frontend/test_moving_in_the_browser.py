@@ -127,8 +127,7 @@ def test_a_team_is_set_up_and_an_athlete_moves_on_and_is_erased(server, new_page
     second.get_by_role("button", name="Add the athlete").click()
     expect(second.get_by_role("link", name=re.compile(r"\d+ imported"))).to_be_visible()
     rest(second)
-    after = settled_results(second)
-    assert after | {"athlete": after["athlete"] | {"email": "movable@example.com"}} == before
+    assert settled_results(second) == before
 
     assert b"movable" in all_that_is_stored(server)
     erase(rider)

@@ -1,7 +1,10 @@
 from urllib.parse import urlsplit
 
+from django.test import Client
+
 from pulseline.jobs.models import Job
 from pulseline.jobs.sweep import sweep
+from pulseline.teams.models import User
 from tests.support import files
 from tests.support.teams import PASSWORD, Person, run_jobs
 from worker.pipeline import catch_up
@@ -14,7 +17,7 @@ def act(operator, table, action, *ids):
 
 def test_a_suspended_team_is_shut_out_and_its_work_waits(operator, owner, api, athlete, client):
     other, team = Person.new_owner(), owner.membership.team_id
-    link = api.create("invitations/", role="coach")["link"]
+    own, link = owner.add_member("athlete", [athlete]), api.create("invitations/", role="coach")["link"]
     other.browser.post(api.create("invitations/", role="coach")["link"])
     run_jobs()
     upload = api.start_upload(athlete, files.ride(0, 5))
@@ -23,13 +26,14 @@ def test_a_suspended_team_is_shut_out_and_its_work_waits(operator, owner, api, a
     assert "suspended" in api.call("get", "athletes/", status=403)["detail"]
     assert (owner.browser.get(f"/athletes/{athlete}/").status_code, client.get(link).status_code) == (403, 404)
     assert other.browser.post("/team/switch/", {"team": other.membership.team_id}, follow=True).status_code == 200
+    assert [person.browser.post(f"/athletes/{athlete}/export/").status_code for person in (own, owner)] == [200, 403]
     with owner.scope():
         assert Job.objects.get(kind="drift").status == "queued"
     act(operator, "teams/team", "resume", team)
     sweep()
     run_jobs()
     assert (api.read(f"uploads/{upload}/")["status"], api.read(f"athletes/{athlete}/")["pending_jobs"]) == ("done", 0)
-    assert [entry["action"] for entry in api.results("audit-log/")[:2]] == ["resumed", "suspended"]
+    assert [entry["action"] for entry in api.results("audit-log/")[:3]] == ["resumed", "exported", "suspended"]
 
 
 def test_usage_and_failed_jobs_are_counted_for_each_team_and_can_be_retried(operator, owner, api, athlete, media):
@@ -69,7 +73,7 @@ def test_a_model_is_rolled_back_until_it_is_retrained(operator, api, athlete):
     assert served() == second
 
 
-def test_the_admin_changes_access_by_the_same_rules_and_logs_it(operator, owner, api, athlete, client, media):
+def test_the_admin_changes_access_by_the_same_rules_and_logs_it(operator, owner, api, athlete, media):
     own, heir = f"/admin/teams/membership/{owner.membership.pk}/", Person.new_owner().membership.user
     assert "needs an owner" in operator.post(f"{own}change/", {"role": "coach"}).text
     assert "The last owner" in operator.post(f"{own}delete/", {"post": "yes"}).text
@@ -77,10 +81,24 @@ def test_the_admin_changes_access_by_the_same_rules_and_logs_it(operator, owner,
     operator.post("/admin/teams/membership/add/", {"user": heir.pk, "team": owner.membership.team_id, "role": "owner"})
     api.upload(athlete, files.ride(0, 5))
     operator.post(f"/admin/athletes/athlete/{athlete}/delete/", {"post": "yes"})
+    with owner.scope():
+        assert operator.post(f"/admin/jobs/job/{Job.objects.get().pk}/delete/", {"post": "yes"}).status_code == 403
     run_jobs()
     logged = [(entry["action"], entry["by_email"]) for entry in api.results("audit-log/")[:2]]
     assert (logged, media()) == ([("erased", "operator@example.com"), ("joined", "operator@example.com")], [])
 
-    link = urlsplit(act(operator, "teams/user", "make_password_link", heir.pk).split()[-1]).path
-    client.post(client.get(link).url, {"password1": PASSWORD + "!", "password2": PASSWORD + "!"})
-    assert client.get("/team/").status_code == 200
+
+def test_the_admin_adds_no_account_whose_address_is_unproven(operator, api, client):
+    client.post(
+        api.create("invitations/", role="coach")["link"], {"email": "claimed@example.com", "password": PASSWORD}
+    )
+    user = User.objects.get(email="claimed@example.com")
+    form = {"user": user.pk, "team": Person.new_owner().membership.team_id, "role": "owner"}
+    assert "Nothing shows" in operator.post("/admin/teams/membership/add/", form).text
+    link, real = urlsplit(act(operator, "teams/user", "make_password_link", user.pk).split()[-1]).path, Client()
+    real.post(real.get(link).url, {"password1": PASSWORD + "!", "password2": PASSWORD + "!"})
+    assert operator.post("/admin/teams/membership/add/", form).status_code == 302
+    assert ([one.get("/").status_code for one in (client, real)], api.results("audit-log/")[0]["action"]) == (
+        [302, 200],
+        "reset_sign_in",
+    )

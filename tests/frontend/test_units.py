@@ -22,7 +22,7 @@ def test_imperial_pages_show_and_take_imperial_and_move_nothing_that_is_left_alo
     assert re.search("M[SD]T", browser.get("/team/audit-log/").text)
 
     form = {"date": "2025-01-01", "weight_kg": 30}
-    assert "Give 44.09 to 661.39 lb" in browser.post(f"{under}/weights/new/", form).text
+    assert "Give 44.1 to 661.4 lb" in browser.post(f"{under}/weights/new/", form).text
     browser.post(f"{under}/weights/new/", form | {"weight_kg": 150})
     assert api.results(f"athletes/{athlete}/weights/")[-1]["weight_kg"] == 68.04
     for page in ("", "edit/"):

@@ -33,6 +33,8 @@ def fill(api, athlete, text):
     api.change(f"rides/{twice}/", start_time="2025-01-05T10:00Z", title="", sport="rowing")
     api.upload(athlete, files.fit_file(files.fit_records(range(9000, 9100)), files.fit_sessions((9000, 2), (9060, 1))))
     api.upload(athlete, b"time_s,power_w\n5,100\n6,120\n", start_time="2025-01-07T09:00")
+    (moved,) = api.upload(athlete, files.fit_ride(range(20_000, 20_300)))["ride_ids"]
+    api.change(f"rides/{moved}/", start_time="2025-01-05T10:02Z")
     manual = api.create(f"{under}/rides/", start_time="2025-01-09T09:00", timer_s=3600, manual_load=55, title=text)[
         "id"
     ]

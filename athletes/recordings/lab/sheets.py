@@ -33,6 +33,8 @@ class Sheet(NamedTuple):
     # Of a text file, for reading its numbers and naming its lines
     separator: str = ","
     text: str = ""
+    # Of a workbook, whose rows begin at the first that is filled
+    rows_above: int = 0
 
 
 def read_sheets(content: bytes, split: Callable[[str], Sheet] | None = None) -> list[Sheet]:
@@ -81,7 +83,7 @@ def _workbook(content: bytes) -> list[Sheet]:
             sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             if (cells := cells + sheet.height * sheet.width) > MAX_CELLS:
                 raise UnreadableError(f"The spreadsheet is larger than the limit of {MAX_CELLS:,} cells.")
-            sheets.append(Sheet(sheet.to_python()))
+            sheets.append(Sheet(sheet.to_python(), rows_above=(sheet.start or [0])[0]))
         return sheets
     except UnreadableError:
         raise

@@ -9,9 +9,13 @@ from zoneinfo import available_timezones
 from athletes.recordings.lab.vocabulary import words
 from athletes.recordings.roster.headings import unit_factor
 
-SEXES = {"female": "f|w|female|woman|women|girl|weiblich|femme", "male": "m|male|man|men|boy|mannlich|homme|h"}
+SEXES = {
+    "female": "f|w|female|woman|women|girl|weiblich|femme|mujer",
+    "male": "m|male|man|men|boy|mannlich|homme|hombre|h",
+}
 UNSTATED_SEX = "x|d|other|diverse?|non ?binary|nb|prefer not to say|unknown"
 AMOUNT = re.compile(r"\+?(\d[\d.,'’ ]*(?:e[+-]?\d{1,2})?) ?([^\d]*)")
+YEAR = r"(?:19|20)\d\d"
 SPREADSHEET_EPOCH = date(1899, 12, 30)
 
 
@@ -46,7 +50,9 @@ def birth_year(cell: str) -> int:
     )
     if re.fullmatch(r"\d{5}", text):
         return (SPREADSHEET_EPOCH + timedelta(days=int(text))).year
-    if found := re.search(r"(?<!\d)(?:19|20)\d\d(?=\D|$|\d{4}$)", text):
+    if found := re.fullmatch(rf"({YEAR})(?:0[1-9]|1[0-2])[0-3]\d|[0-3]?\d[0-3]\d({YEAR})", text):
+        return int(found[1] or found[2])
+    if found := re.search(rf"(?<!\d){YEAR}(?!\d)", text):
         return int(found[0])
     if found := re.fullmatch(r"(\d\d?)[./ -](?:\d\d?|[^\W\d]+)[./ -](\d\d)", text):
         this_year, year = datetime.now(UTC).year, int(found[1] if int(found[1]) > 31 else found[2])

@@ -46,7 +46,9 @@ class Heading(NamedTuple):
 @lru_cache(maxsize=4096)
 def heading_of(text: str) -> Heading | None:
     """None also for a known name with another unit, such as FTP in W/kg."""
-    plain = words(re.sub(r"^\W*w ?['’′`\xb4]", "w prime ", text, flags=re.IGNORECASE).replace("_", " "))
+    plain = words(
+        re.sub(r"^\W*w ?['’′`\xb4]", "w prime ", text, flags=re.IGNORECASE).replace("_", " ").replace("#", " number")
+    )
     for field, names in NAMES.items():
         if found := re.fullmatch(rf"(?:{names})(?: (?:in )?(?P<rest>.*))?", plain):
             if HINT.fullmatch(rest := found["rest"] or ""):

@@ -9,14 +9,14 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from athletes.recordings.lab.finder import EMPTY
-from athletes.recordings.lab.sheets import MAX_COLUMNS, Sheet, as_text, read_sheets
+from athletes.recordings.lab.sheets import MAX_COLUMNS, MAX_TEXT_ROWS, Sheet, as_text, read_sheets
 from athletes.recordings.lab.vocabulary import POUND_KG, words
 from athletes.recordings.roster import cells
 from athletes.recordings.roster.headings import UNITS, Heading, heading_of, unit_factor
 from athletes.recordings.samples import UnreadableError
 from athletes.recordings.table import HEADER_SEARCH_LINES, SEPARATORS, rows_of
 
-MAX_ATHLETES, MAX_LINES, LONGEST_CELL = 500, 20_000, 300
+MAX_ATHLETES, MAX_ROWS, LONGEST_CELL = 500, 5000, 300
 NAME_PARTS = ("first_name", "name", "last_name")
 TEXT_READERS = {"sex": cells.sex, "birth_year": cells.birth_year, "time_zone": cells.time_zone, "email": cells.email}
 TOTAL = re.compile(r"(grand |sub|team )?(totals?|sum|average|avg|mean|median)")
@@ -29,9 +29,14 @@ AS_TYPED = str.maketrans("’\u2018–—", "''--")
 CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\ufeff]")
 
 
+class Row(NamedTuple):
+    # As a spreadsheet shows it
+    number: int
+    cells: list[str]
+
+
 @dataclass
 class Line:
-    # As a spreadsheet shows it
     number: int
     values: dict[str, Any] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
@@ -43,30 +48,64 @@ class Roster(NamedTuple):
 
 
 def read_roster(content: bytes, *, in_pounds: bool = False) -> Roster:
-    """From every sheet that has a column of names. `in_pounds` is for weights without a unit."""
-    sheets = [[_texts(row) for row in sheet.rows[: MAX_LINES + 1]] for sheet in read_sheets(content, _split)]
-    tables = [Table(rows, number, in_pounds) for rows in sheets if (number := _header(rows)[0]) is not None]
+    """From every table with a column of names. `in_pounds` is for weights without a unit."""
+    tables = [Table(block, in_pounds) for sheet in read_sheets(content, _split) for block in _blocks(sheet)]
+    # Beside a list of athletes, one with names alone is of something else, such as races.
+    tables = [table for table in tables if not table.has_only_names] or tables
     if not tables:
         raise UnreadableError("No column of names was found. Head it Name, or First name and Last name.")
     lines = list(islice((line for table in tables for line in table.lines()), MAX_ATHLETES + 1))
     if not lines:
         raise UnreadableError("There is no athlete below the header.")
-    if len(lines) > MAX_ATHLETES or any(len(rows) > MAX_LINES and any(rows[-1]) for rows in sheets):
+    if len(lines) > MAX_ATHLETES:
         raise UnreadableError(f"There are more athletes than the limit of {MAX_ATHLETES}. Split the file.")
     return Roster(lines, list(dict.fromkeys(heading for table in tables for heading in table.unused_headings)))
 
 
+def _blocks(sheet: Sheet) -> list[list[Row]]:
+    """Each begins with its header, since a later one may have other columns."""
+    filled = (Row(number, _texts(row)) for number, row in enumerate(sheet.rows, sheet.rows_above + 1) if any(row))
+    rows = list(islice((row for row in filled if any(row.cells)), MAX_ROWS + 1))
+    if (first := _header([row.cells for row in rows])[0]) is None:
+        return []
+    if len(rows) > MAX_ROWS:
+        raise UnreadableError(f"There are more athletes than the limit of {MAX_ATHLETES}. Split the file.")
+    blocks = [[rows[first]]]
+    for row in rows[first + 1 :]:
+        if row.cells == rows[first].cells or _is_header(row.cells):
+            blocks.append([])
+        blocks[-1].append(row)
+    return blocks
+
+
+def _is_header(row: Sequence[str]) -> bool:
+    """A rider may well be called Rider, in a group called Squad, but their row also has a figure or an address."""
+    return not any(re.search(r"^\d|@", text) for text in row) and _header([list(row)])[1] > 1
+
+
 class Table:
-    def __init__(self, rows: Sequence[list[str]], header_number: int, in_pounds: bool) -> None:
-        self.header, self.columns = rows[header_number], _columns(rows[header_number])
+    def __init__(self, rows: Sequence[Row], in_pounds: bool) -> None:
+        (_, self.header), *self.body = rows
+        self.columns = _columns(self.header)
+        if {"first_name", "last_name"} <= {one.field for one in self.columns.values()}:
+            self.columns = {index: one for index, one in self.columns.items() if one.field != "name"}
         fields = [heading.field for heading in self.columns.values()]
         if doubled := [self.header[index] for index, one in self.columns.items() if fields.count(one.field) > 1]:
             raise UnreadableError(f"The columns {' and '.join(doubled)} mean the same. Remove one.")
-        self.body = [(number, row) for number, row in enumerate(rows, 1) if number > header_number + 1 and any(row)]
-        if self.body and self._take_units(self.body[0][1]):
+        for number, row in rows:
+            read = row if row is self.header else (row[index] for index in self.columns if index < len(row))
+            if "\ufffd" in "".join(read):
+                raise UnreadableError(f"Row {number} is not UTF-8 text. Save the file as .xlsx or as CSV UTF-8.")
+        if self.body and self._take_units(self.body[0].cells):
             del self.body[0]
-        self.body = [(number, row) for number, row in self.body if self._is_athlete(row)]
+        self.body = [row for row in self.body if self._is_athlete(row.cells)]
         self._settle_weight_unit(in_pounds)
+        if {"h", "m"} <= {words(text) for text in self._column("sex")}:
+            raise UnreadableError("Beside H, the M under sex could mean either. Write female and male.")
+
+    @property
+    def has_only_names(self) -> bool:
+        return all(one.field in NAME_PARTS for one in self.columns.values())
 
     @property
     def unused_headings(self) -> list[str]:
@@ -75,21 +114,20 @@ class Table:
     def lines(self) -> Iterator[Line]:
         for number, row in self.body:
             line = Line(number)
-            if "\ufffd" in "".join(row[index] for index in self.columns if index < len(row)):
-                raise UnreadableError(f"Row {number} is not UTF-8 text. Save the file as .xlsx or as CSV UTF-8.")
             for index, heading in self.columns.items():
                 if text := _cell(row, index, heading):
                     try:
                         line.values[heading.field] = _value(heading, text)
                     except ValueError as error:
                         line.problems.append(f"“{text[:40]}” under {self.header[index]} {error}")
-            name = " ".join(filter(None, (line.values.pop(part, None) for part in NAME_PARTS)))
-            line.values = {"name": name.translate(AS_TYPED)} | {
-                key: value for key, value in line.values.items() if value is not None
-            }
+            name = " ".join(filter(None, (line.values.pop(part, None) for part in NAME_PARTS))).translate(AS_TYPED)
+            line.values = {"name": name} | {key: value for key, value in line.values.items() if value is not None}
             if any(row[len(self.header) :]):
                 line.problems = ["It has more cells than the header has names. Is a comma in one of them?"]
             yield line
+
+    def _column(self, name: str) -> list[str]:
+        return [_cell(row, index) for index, one in self.columns.items() if one.field == name for _, row in self.body]
 
     def _name(self, row: Sequence[str]) -> str:
         return " ".join(
@@ -97,12 +135,11 @@ class Table:
         ).strip()
 
     def _is_athlete(self, row: Sequence[str]) -> bool:
-        """Not a total, a note below the table, or the header again."""
+        """Not a total, or a note below the table."""
         name, filled = self._name(row), [text for text in row if text]
         is_note = len(filled) == 1 and (not name or re.search(r"^\W|[:=]|\d{4}", name))
-        is_total = any(TOTAL.fullmatch(words(text)) for text in (name, row[0]))
         is_blank = not any(_cell(row, index, one) for index, one in self.columns.items())
-        return not (is_blank or is_note or is_total or name.casefold() == self._name(self.header).casefold())
+        return not (is_blank or is_note or TOTAL.fullmatch(words(name or row[0])))
 
     def _take_units(self, row: Sequence[str]) -> bool:
         """Whether this is a row of units."""
@@ -120,11 +157,21 @@ class Table:
 
     def _settle_weight_unit(self, in_pounds: bool) -> None:
         for index, heading in self.columns.items():
-            if heading == Heading("weight_kg"):
-                bare = [found for _, row in self.body if (found := re.fullmatch(r"(\d+)([.,]\d*)?", _cell(row, index)))]
-                if bare and (statistics.median(int(found[1]) for found in bare) > PARTING_WEIGHT) != in_pounds:
-                    raise UnreadableError("The weights could be in either unit. Head them Weight (kg) or Weight (lb).")
-                self.columns[index] = heading._replace(factor=POUND_KG if in_pounds else 1)
+            if heading != Heading("weight_kg"):
+                continue
+            for _, row in self.body:
+                if (
+                    index + 1 not in self.columns
+                    and _cell(row, index)
+                    and unit_factor("weight_kg", words(_cell(row, index + 1)))
+                ):
+                    row[index] += row[index + 1]
+            bare = [
+                int(found[1]) for text in self._column("weight_kg") if (found := re.fullmatch(r"(\d+)([.,]\d*)?", text))
+            ]
+            if bare and (statistics.median(bare) > PARTING_WEIGHT) != in_pounds:
+                raise UnreadableError("The weights could be in either unit. Head them Weight (kg) or Weight (lb).")
+            self.columns[index] = heading._replace(factor=POUND_KG if in_pounds else 1)
 
 
 def _value(heading: Heading, text: str) -> Any:
@@ -145,7 +192,7 @@ def _split(text: str) -> Sheet:
         return known, number is not None and separator in head[number]
 
     separator = max(f"\t{SEPARATORS}", key=merit)
-    return Sheet(list(islice(rows_of(text, separator), MAX_LINES + 1)), separator)
+    return Sheet(list(islice(rows_of(text, separator), MAX_TEXT_ROWS)), separator)
 
 
 def _header(rows: Sequence[list[str]]) -> tuple[int | None, int]:

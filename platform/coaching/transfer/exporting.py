@@ -14,6 +14,7 @@ from django.http import StreamingHttpResponse
 from django.utils.text import slugify
 
 from athletes import services
+from athletes.duplicates import overlapping_ride_ids
 from athletes.models import Athlete, Source
 from coaching.feedback import comments
 from coaching.transfer import records
@@ -89,12 +90,15 @@ class Contents:
         fields = [name for name in records.SourceRecord.Meta.fields if name != "file"]
         for row in Source.objects.filter(athlete=self.athlete).values(*fields, "ride_id", "original", "samples_file"):
             sources[row.pop("ride_id")].append(row)
+        apart = overlapping_ride_ids(self.athlete.pk)
         for ride in rides:
             pk, in_use = ride.pop("pk"), ride.pop("samples_name")
             prefix = f"rides/{self.athlete.local_date(ride['start_time'])}"
             if own := sorted(sources[pk], key=lambda source: source.pop("samples_file") != in_use):
                 for source in own:
                     source["file"] = self._file(source.pop("original"), prefix, source["original_name"])
+                # An import would merge a ride with the one that it has been moved onto.
+                own[0]["is_matched"] &= not (pk in apart and len(own) == 1)
                 self.ride_links[pk] = own[0]["fingerprint"]
                 yield ride | {"file": own[0]["file"], "sources": own}
 

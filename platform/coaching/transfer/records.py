@@ -53,7 +53,7 @@ class AthleteRecord(Record):
 
     class Meta:
         model = Athlete
-        fields = ["name", "sex", "birth_year", "time_zone", "simulated", *Athlete.STARTING_VALUES]
+        fields = ["name", "email", "group", "sex", "birth_year", "time_zone", "simulated", *Athlete.STARTING_VALUES]
 
 
 class SourceRecord(Record):

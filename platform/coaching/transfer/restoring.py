@@ -17,8 +17,8 @@ from athletes.importing import ReadFile, Store
 from athletes.lab_tests import create_lab_test
 from athletes.models import Athlete, LabTest, Outcome, Ride, Source, Upload
 from athletes.models.validators import reading
+from athletes.names import name_words
 from athletes.recordings.archives import Archive, Member
-from athletes.recordings.lab.vocabulary import words
 from athletes.recordings.samples import UnreadableError
 from athletes.rides import follow_edit
 from athletes.sources import read_again
@@ -59,7 +59,7 @@ class Exports:
             return members
         _restore_profile(upload.athlete, manifest["athlete"])
         by_name, used = {file_name(member.name): member for member in members}, {records.MANIFEST}
-        steps = [Member("Profile", record=orjson.dumps({"table": None}))]
+        steps = []
         for table in records.TABLES:
             used.add(f"{table}.csv")
             for rows in ([row] for row in manifest[table]) if table in WITH_FILES else filter(None, [manifest[table]]):
@@ -68,6 +68,7 @@ class Exports:
                 found = {name: vars(by_name[name]) | {"record": ""} for name in names if name in by_name}
                 label = names[0] if names else table.replace("_", "-" if table == "check_ins" else " ").capitalize()
                 steps.append(Member(label, record=orjson.dumps({"table": table, "rows": rows, "files": found})))
+        steps = steps or [Member("Profile", record=orjson.dumps({"table": None}))]
         return steps + [member for member in members if file_name(member.name) not in used]
 
     def read(self, upload: Upload, archive: Archive, member: Member, store: Store) -> ReadFile:
@@ -117,22 +118,26 @@ def _named_files(row: Mapping[str, Any]) -> Iterator[str]:
 
 @team_transaction()
 def _restore_profile(athlete: Athlete, exported: dict[str, Any]) -> None:
+    """What has been merged cannot be told apart again, so any sign of another person stops it."""
     services.reload(athlete)
-    name, is_new = exported.pop("name"), not Ride.objects.filter(athlete=athlete).exists()
-    if not is_new and exported["simulated"] != athlete.simulated:
+    if exported["simulated"] != athlete.simulated:
         raise UnreadableError("Simulated and real data are not mixed. Add this export as a new athlete.")
-    if not (is_new or name.casefold() == athlete.name.casefold() or _words(name) & _words(athlete.name)):
+    theirs, ours = name_words(exported["name"]), name_words(athlete.name)
+    empty = [field for field in ("sex", "birth_year") if getattr(athlete, field) is None]
+    differing = ["name"] * (not (theirs <= ours or ours <= theirs)) + [
+        field.replace("_", " ")
+        for field in ("sex", "birth_year")
+        if field not in empty and exported.get(field) not in (None, getattr(athlete, field))
+    ]
+    if differing:
         raise UnreadableError(
-            f"This is the export of {name}, and nothing was imported. If that is {athlete}, change the name and retry."
+            f"This is the export of {exported['name']}, and nothing was imported. "
+            f"If that is {athlete}, correct the {' and '.join(differing)} under Profile, and retry."
         )
-    taken = ["time_zone", "simulated"] * is_new + [*Athlete.STARTING_VALUES] * (athlete.starting_fitness is None)
-    taken += [field for field in ("sex", "birth_year") if getattr(athlete, field) is None]
+    empty += ["time_zone"] * (not Ride.objects.filter(athlete=athlete).exists())
+    empty += [*Athlete.STARTING_VALUES] * (athlete.starting_fitness is None)
     with refusing():
-        services.edit(athlete, {field: exported[field] for field in taken if field in exported})
-
-
-def _words(name: str) -> set[str]:
-    return set(words(name).split())
+        services.edit(athlete, {field: exported[field] for field in empty if field in exported})
 
 
 def _restore_lab_test(athlete: Athlete, values: dict[str, Any], contents: Mapping[str, bytes]) -> tuple[Outcome, str]:

@@ -4,6 +4,7 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
+from pulseline.jobs.kinds import KINDS
 from pulseline.jobs.models import Event, Heartbeat, Job, Status
 from pulseline.jobs.queue import retry
 from pulseline.teams.admin import ComputedRowAdmin
@@ -16,6 +17,9 @@ class JobAdmin(ComputedRowAdmin):
     list_filter = ["status", "kind", "queued_at", "team"]
     search_fields = ["error", "team__name", "athlete_id__exact"]
     actions = ["retry_failed"]
+
+    def has_delete_permission(self, request: HttpRequest, obj: Job | None = None) -> bool:
+        return not (obj and obj.kind in KINDS and obj.spec.is_owed)
 
     @admin.action(description="Retry the failed jobs among those selected")
     def retry_failed(self, request: HttpRequest, jobs: QuerySet[Job]) -> None:

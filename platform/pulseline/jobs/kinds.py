@@ -13,7 +13,8 @@ class JobKind:
     queue: str = DEFAULT_QUEUE
     # It waits while the athlete has unfinished jobs of these kinds.
     after: tuple[str, ...] = ()
-    runs_while_suspended: bool = False
+    # It runs even while the team is suspended, and the admin cannot delete it.
+    is_owed: bool = False
 
 
 KINDS: dict[str, JobKind] = {}

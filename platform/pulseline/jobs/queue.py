@@ -89,7 +89,7 @@ def ready(names: list[str]) -> Q:
     for after in {KINDS[name].after for name in names}:
         blockers = Job.objects.filter(athlete_id=OuterRef("athlete_id"), kind__in=after, status__in=UNFINISHED)
         any_kind |= Q(~Exists(blockers), kind__in=[name for name in names if KINDS[name].after == after])
-    regardless = [name for name in names if KINDS[name].runs_while_suspended]
+    regardless = [name for name in names if KINDS[name].is_owed]
     return any_kind & (Q(team__is_suspended=False) | Q(kind__in=regardless))
 
 

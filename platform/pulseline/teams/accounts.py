@@ -1,5 +1,8 @@
+from typing import Any
+
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.account.forms import default_token_generator
+from allauth.account.signals import password_reset
 from allauth.account.utils import user_pk_to_url_str
 from allauth.mfa.adapter import DefaultMFAAdapter
 from allauth.mfa.models import Authenticator
@@ -8,6 +11,7 @@ from django.contrib.admin.models import LogEntry
 from django.contrib.contenttypes.models import ContentType
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
+from django.dispatch import receiver
 from django.http import HttpRequest
 from django.urls import reverse
 
@@ -37,6 +41,12 @@ def create_account(*, email: str, password: str, **fields: str) -> User:
             return User.objects.create_user(email, password, is_self_made=True, **fields)
     except IntegrityError as error:
         raise ValidationError("This address already has an account. Sign in first.") from error
+
+
+@receiver(password_reset)
+def trust_address(*, user: User, **_: Any) -> None:
+    """The link came by email or from the operator, and the reset has ended every earlier sign-in."""
+    User.objects.filter(pk=user.pk).update(is_self_made=False)
 
 
 def is_unused(user: User) -> bool:

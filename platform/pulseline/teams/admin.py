@@ -13,7 +13,7 @@ from django.http import HttpRequest
 
 from pulseline.teams import accounts, audit
 from pulseline.teams.access import memberships_of
-from pulseline.teams.models import Action, AuditEntry, Invitation, Token, User
+from pulseline.teams.models import Action, AuditEntry, Invitation, Role, Token, User
 from pulseline.teams.scoping import team_scope
 
 # Their lists are registered when they are imported, and would show the secrets of authenticators.
@@ -71,7 +71,7 @@ class ComputedRowAdmin(TeamRowAdmin):
 @admin.register(User)
 class EmailUserAdmin(UserAdmin):
     list_display = ["email", "name", "is_active", "is_superuser", "has_two_factor", "last_login"]
-    list_filter = ["is_active", "is_superuser", "last_login"]
+    list_filter = ["is_active", "is_superuser", "is_self_made", "last_login"]
     search_fields = ["email", "name"]
     ordering = ["email"]
     fieldsets = [(None, {"fields": ["email", "name", "password", "is_active", "is_superuser"]})]
@@ -94,13 +94,20 @@ class EmailUserAdmin(UserAdmin):
     @admin.action(description="Make a link to choose a new password")
     def make_password_link(self, request: HttpRequest, users: QuerySet[User]) -> None:
         for user in users:
+            self._audit_reset(request, user)
             self.message_user(request, f"For {user.email}, once, within three days: {accounts.password_link(user)}")
 
     @admin.action(description="Switch off two-factor sign-in")
     def end_two_factor(self, request: HttpRequest, users: QuerySet[User]) -> None:
         for user in users:
             accounts.end_two_factor(user)
-            self.log_change(request, user, "Switched off two-factor sign-in.")
+            self._audit_reset(request, user)
+
+    def _audit_reset(self, request: Any, user: User) -> None:
+        for member in memberships_of(user):
+            with team_scope(member.team_id):
+                own = member.assignments.values_list("athlete_id", flat=True) if member.role == Role.ATHLETE else [None]
+                audit.record(request.user, Action.RESET_SIGN_IN, member, own)
 
 
 @admin.register(AuditEntry)

@@ -43,12 +43,18 @@ def entries_about(athlete_id: int) -> QuerySet[AuditEntry]:
     return AuditEntry.objects.filter(Q(athlete_id=athlete_id) | ((of_owners | of_team) & Q(athlete_id=None)))
 
 
+def sign_ins_of(athlete_id: int) -> set[str]:
+    """The addresses of all who have ever been this athlete."""
+    joined = AuditEntry.objects.filter(athlete_id=athlete_id, role=Role.ATHLETE, action=Action.GAVE_ACCESS)
+    return set(joined.values_list("email", flat=True))
+
+
 def forget_athlete(athlete_id: int) -> None:
-    """Remove the addresses of whoever has been this athlete. What they did in another role keeps their name."""
-    as_athlete = AuditEntry.objects.filter(role=Role.ATHLETE)
-    emails = set(as_athlete.filter(athlete_id=athlete_id).values_list("email", flat=True))
-    as_athlete.filter(email__in=emails).update(email="")
-    AuditEntry.objects.filter(by_role=Role.ATHLETE, by_email__in=emails).update(by_email="")
+    """Remove their addresses. What the same person did in another role, or as another athlete, keeps their name."""
+    own = AuditEntry.objects.filter(Q(athlete_id=athlete_id) | Q(athlete_id=None))
+    emails = set(own.filter(athlete_id=athlete_id, role=Role.ATHLETE).values_list("email", flat=True))
+    own.filter(role=Role.ATHLETE, email__in=emails).update(email="")
+    own.filter(by_role__in=[Role.ATHLETE, ATHLETE_TOKEN], by_email__in=emails).update(by_email="")
 
 
 def _named(person: Person) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """The links of invitations, and their emails."""
 
 import logging
+from collections.abc import Iterable
 from datetime import timedelta
 
 from django.conf import settings
@@ -11,9 +12,10 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
 
+from pulseline.teams import audit
 from pulseline.teams.access import Actor
 from pulseline.teams.accounts import absolute_url
-from pulseline.teams.models import Invitation, Team
+from pulseline.teams.models import Action, Invitation, Team
 from pulseline.teams.scoping import all_teams
 
 LIFETIME, RETRY_AFTER = timedelta(days=7), timedelta(minutes=15)
@@ -37,6 +39,12 @@ def find_invitation(secret: str) -> Invitation | None:
         return None
     with all_teams():
         return _usable().filter(nonce=nonce).first()
+
+
+def end(by: audit.Agent, invitations: Iterable[Invitation]) -> None:
+    ended = list(invitations)
+    audit.record_each(by, Action.WITHDREW, [(one, one.as_athlete_id) for one in ended])
+    Invitation.objects.filter(pk__in=[one.pk for one in ended]).delete()
 
 
 def can_email(team: Team) -> bool:

@@ -141,6 +141,7 @@ class Action(models.TextChoices):
     ERASED = "erased", "Erased"
     SUSPENDED = "suspended", "Suspended the team"
     RESUMED = "resumed", "Resumed the team"
+    RESET_SIGN_IN = "reset_sign_in", "Reset a sign-in"
     EDITED = "edited", "Edited in the admin"
     DELETED = "deleted", "Deleted in the admin"
 
