@@ -50,14 +50,13 @@ class DeletesEverything(admin.ModelAdmin):
 class TeamAdmin(DeletesEverything):
     list_display = [
         "name",
+        "is_active",
         "members",
         "athletes",
         "rides",
         "hours",
         "storage",
         "failed_jobs",
-        "is_suspended",
-        "created_at",
     ]
     list_filter = ["is_suspended", "is_demo", "created_at"]
     search_fields = ["name"]
@@ -79,6 +78,10 @@ class TeamAdmin(DeletesEverything):
         return (
             super().get_queryset(request).annotate(**{f"total_{name}": one for name, one in (usage | counts).items()})
         )
+
+    @admin.display(description="Active", boolean=True, ordering="-is_suspended")
+    def is_active(self, team: Team) -> bool:
+        return not team.is_suspended
 
     @admin.display(ordering="total_members")
     def members(self, team: Any) -> str:
@@ -115,7 +118,7 @@ class TeamAdmin(DeletesEverything):
             set_suspended(request.user, team, False)
 
 
-class ErasesThroughServices(TeamRowAdmin):
+class DeletesThroughServices(TeamRowAdmin):
     """The services write the audit log."""
 
     def log_deletions(self, request: Any, queryset: Any) -> Any:
@@ -128,7 +131,7 @@ class ErasesThroughServices(TeamRowAdmin):
 
 
 @admin.register(Athlete)
-class AthleteAdmin(DeletesEverything, ErasesThroughServices):
+class AthleteAdmin(DeletesEverything, DeletesThroughServices):
     list_display = ["name", "team", "group", "email", "archived", "simulated"]
     list_filter = ["archived", "simulated", "team"]
     search_fields = ["name", "email", "group", "team__name", "id__exact"]
@@ -163,7 +166,7 @@ class MembershipForm(forms.ModelForm):
 
 
 @admin.register(Membership)
-class MembershipAdmin(ErasesThroughServices):
+class MembershipAdmin(DeletesThroughServices):
     form = MembershipForm
     list_display = ["__str__", "team", "role"]
     list_filter = ["role", "team"]

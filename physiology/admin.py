@@ -20,9 +20,14 @@ def retrain(model_admin: admin.ModelAdmin, request: HttpRequest, rows: QuerySet)
 
 @admin.register(PersonalModel)
 class PersonalModelAdmin(ResultAdmin):
-    list_display = ["__str__", "athlete", "trained_at", "in_use", "error", "population_error", "baseline_error"]
+    list_display = ["__str__", "athlete", "trained_at", "in_use", "errors"]
     filters = ["kind", "sport", "in_use", "trained_at"]
     actions = [retrain, "roll_back"]
+
+    @admin.display(description="Error / population / baseline")
+    def errors(self, model: PersonalModel) -> str:
+        errors = (model.error, model.population_error, model.baseline_error)
+        return " / ".join("–" if error is None else f"{error:.1f}" for error in errors) + f" {model.unit}"
 
     @admin.action(description="Roll back to the version before")
     def roll_back(self, request: HttpRequest, models: QuerySet[PersonalModel]) -> None:

@@ -27,8 +27,8 @@ def recent_means(values: Floats, time_constants_s: Sequence[float]) -> Floats:
     known = ~np.isnan(values)
     both = np.array([np.where(known, values, 0), known])
     sums = np.array([lfilter([1.0], [1, -exp(-1 / constant_s)], both) for constant_s in time_constants_s])
-    with np.errstate(invalid="ignore"):
-        return sums[:, 0] / sums[:, 1]
+    # After hours without a value, the weight underflows before the sum does.
+    return sums[:, 0] / np.where(sums[:, 1] >= np.finfo(float).tiny, sums[:, 1], np.nan)
 
 
 def window_means(values: Floats, window_s: int) -> Floats:

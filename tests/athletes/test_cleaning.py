@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from athletes.metrics.summary import ride_summary, weighted_power_w
 from athletes.recordings.columnar import dump_samples, load_samples
 from athletes.recordings.samples import CHANNELS, UnreadableError
+from athletes.recordings.signals import recent_means
 from tests.support.files import samples_of
 
 NAN = np.nan
@@ -125,3 +126,8 @@ def test_a_stray_first_or_last_time_is_dropped():
 
 def test_power_in_every_second_record_is_no_dropout():
     assert ride_summary(samples_of(range(201), power_w=[250, NAN] * 100 + [250]))["power_s"] == 201
+
+
+def test_a_recent_mean_is_missing_and_not_infinite_hours_after_its_last_value():
+    (means,) = recent_means(np.r_[np.full(60, 150.0), np.full(5000, np.nan)], [1])
+    assert (means[100], np.isinf(means).any(), np.isnan(means[-1])) == (pytest.approx(150), False, True)

@@ -16,6 +16,7 @@ from django.utils import timezone
 
 from athletes.models import Athlete, DailyLoad, FileResult, Ride, RideCurves, Source, Usage
 from physiology.models import DriftDay, RideDrift, RideOxygen
+from pulseline.database import drop_journal
 from pulseline.jobs.models import Event, Job
 from pulseline.teams.models import Team
 from pulseline.teams.scoping import all_teams
@@ -60,6 +61,7 @@ def copy_rows(first):
             )
         if connection.vendor == "postgresql":
             cursor.execute("VACUUM ANALYZE")
+    drop_journal()
 
 
 def test_the_admin(owner, api, athlete, operator):
@@ -76,7 +78,7 @@ def test_the_admin(owner, api, athlete, operator):
     week = {"start_time__gte": timezone.now() - timedelta(days=7), "start_time__lt": timezone.now()}
     paths = [f"/admin/{model._meta.app_label}/{model._meta.model_name}/" for model in admin.site._registry]
     asked = [(path, query) for path in paths for query in ({}, {"q": "Rider 777"})]
-    asked += [("/admin/teams/team/", {"o": "-4"}), ("/admin/jobs/job/", {"status__exact": "failed"})]
+    asked += [("/admin/teams/team/", {"o": "-5"}), ("/admin/jobs/job/", {"status__exact": "failed"})]
     asked += [
         ("/admin/athletes/ride/", query)
         for query in (

@@ -40,7 +40,7 @@ def test_usage_and_failed_jobs_are_counted_for_each_team_and_can_be_retried(oper
     Person.new_owner()
     api.upload(athlete, files.history([0, 1], minutes=30))
     size_bytes, job = sum(file.stat().st_size for file in media()), api.upload(athlete, b"no ride")["job_id"]
-    found = operator.get("/admin/teams/team/?o=-4").context["cl"].result_list
+    found = operator.get("/admin/teams/team/?o=-5").context["cl"].result_list
     assert [(one.total_rides, one.total_size_bytes, one.total_failed) for one in found] == [
         (2, size_bytes, 1),
         (0, 0, 0),
