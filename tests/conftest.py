@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 from django.core.cache import cache
+from django.db import connection
+from django.db.models.signals import post_migrate
 from django.test import Client
 from django.utils import timezone
 from hypothesis import settings as hypothesis_settings
@@ -20,6 +22,13 @@ hypothesis_settings.load_profile("seeded")
 def pytest_itemcollected(item):
     if {"db", "transactional_db", "server"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
         item.add_marker("service")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def quick_emptying():
+    """The tables are emptied after each test. TRUNCATE, and making the unused permissions anew, take 0.3 s of that."""
+    post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
+    connection.ops.sql_flush = lambda style, tables, **_: [f'DELETE FROM "{table}"' for table in tables]
 
 
 @pytest.fixture

@@ -1,9 +1,12 @@
 from datetime import UTC, datetime, timedelta
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support import files
 from tests.support.browser import MARKUP, check, choose, rest, sign_in
+
+pytestmark = pytest.mark.tour
 
 
 def drop(page, *paths):

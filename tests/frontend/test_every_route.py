@@ -64,11 +64,11 @@ class World:
                 assert "<" not in filled, route
                 yield filled, "<int:pk>" in route
 
-    def walk(self, client, methods=("get", *WRITES)):
+    def walk(self, client, methods=("get", *WRITES), with_admin=True):
         """Each reply; afterwards, nothing in any team may have changed."""
         before = snapshot()
         for path, is_private in self.paths():
-            for method in methods:
+            for method in methods if with_admin or path == "/admin/" or not path.startswith("/admin/") else ():
                 if not (path == "/accounts/logout/" or (isinstance(client, Api) and not path.startswith("/api/"))):
                     yield method, path, is_private, getattr(client, method)(path)
         assert snapshot() == before
@@ -148,7 +148,8 @@ def test_strangers_find_nothing(world, stranger):
     if stranger == "another athlete":
         clients.append(Api(owner.api.create(f"athletes/{other_athlete}/tokens/", name="watch")["token"]))
     for client in clients:
-        for method, path, is_private, reply in world.walk(client):
+        # The admin knows no roles, so its hundreds of routes are walked for one kind of stranger.
+        for method, path, is_private, reply in world.walk(client, with_admin=stranger == "another team"):
             status, is_teammate = reply.status_code, stranger != "another team"
             assert not leaks(reply), (method, path)
             if path.startswith("/admin/"):

@@ -39,7 +39,7 @@ def test_a_route_keeps_its_shape_far_north_and_across_the_date_line(west):
     points = np.array([point.split(",") for point in route.points], float)
     assert np.ptp(points, axis=0) == pytest.approx([260, 260], abs=2)
     assert points[-1, 1] < points[0, 1]
-    assert route.scale_m / route.scale_width == pytest.approx(1112 / 260, rel=0.03)
+    assert float(route.scale.removesuffix(" m")) / route.scale_width == pytest.approx(1112 / 260, rel=0.03)
     assert route.tiles == []
 
 

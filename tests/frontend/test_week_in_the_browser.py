@@ -2,12 +2,15 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support import files
 from tests.support.browser import MARKUP, check, choose, rest, sign_in
 from tests.support.days import TODAY, day
 from tests.support.teams import PASSWORD
+
+pytestmark = pytest.mark.tour
 
 
 def schedule_a_workout_and_a_race(coach, athlete):
