@@ -62,7 +62,7 @@ class TeamAdmin(DeletesEverything):
     search_fields = ["name"]
     readonly_fields = ["is_suspended", "created_at"]
     ordering = ["name"]
-    list_per_page = 50
+    list_per_page = 30
     actions = ["suspend", "resume"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Team]:

@@ -8,6 +8,7 @@ import time
 import tracemalloc
 from datetime import timedelta
 from functools import partial
+from urllib.parse import urlencode
 
 import pytest
 from django.contrib import admin
@@ -90,9 +91,9 @@ def test_the_admin(owner, api, athlete, operator):
             week,
         )
     ]
-    times_ms = [(median_ms(partial(operator.get, path, query)), path, list(query.items())[:1]) for path, query in asked]
+    times_ms = [(median_ms(partial(operator.get, path, query)), path, urlencode(query)[:30]) for path, query in asked]
     for time_ms, path, query in sorted(times_ms, key=lambda row: -row[0])[:20]:
-        print(f"| {path} {query} | {time_ms:.0f} ms |")
+        print(f"| {path}?{query} | {time_ms:.0f} ms |")
 
 
 def timed(label, work):

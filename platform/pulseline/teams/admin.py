@@ -30,7 +30,7 @@ class TeamRowAdmin(admin.ModelAdmin):
     list_filter = ["team"]
     search_fields = ["team__name"]
     ordering = ["-pk"]
-    list_per_page = 50
+    list_per_page = 30
     # Each would read the whole of a large table.
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
