@@ -10,10 +10,173 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("teams", "0001_initial"),
+        ("jobs", "0001_initial"),
+        ("teams", "0002_cache_table"),
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="Athlete",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=100)),
+                (
+                    "group",
+                    models.CharField(
+                        blank=True, help_text="Any name, such as Juniors: the roster filters by it", max_length=50
+                    ),
+                ),
+                ("email", models.EmailField(blank=True, help_text="Where an invitation would go", max_length=254)),
+                (
+                    "sex",
+                    models.CharField(
+                        blank=True, choices=[("female", "Female"), ("male", "Male")], max_length=6, null=True
+                    ),
+                ),
+                (
+                    "birth_year",
+                    models.PositiveSmallIntegerField(
+                        blank=True, null=True, validators=[athletes.models.validators.validate_birth_year]
+                    ),
+                ),
+                (
+                    "time_zone",
+                    models.CharField(
+                        default="UTC", max_length=64, validators=[pulseline.time_zones.validate_time_zone]
+                    ),
+                ),
+                ("simulated", models.BooleanField(default=False, editable=False)),
+                ("archived", models.BooleanField(default=False, editable=False)),
+                (
+                    "starting_fitness",
+                    models.FloatField(
+                        blank=True,
+                        help_text="The usual daily load before the first ride",
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(300),
+                        ],
+                    ),
+                ),
+                (
+                    "starting_fatigue",
+                    models.FloatField(
+                        blank=True,
+                        help_text="The same as the fitness if left empty",
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(400),
+                        ],
+                    ),
+                ),
+                (
+                    "starting_date",
+                    models.DateField(
+                        blank=True,
+                        help_text="The curves begin here, or else at the first ride",
+                        null=True,
+                        validators=[athletes.models.validators.validate_day],
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"),
+                ),
+            ],
+            options={
+                "ordering": ["pk"],
+                "abstract": False,
+                "base_manager_name": "objects",
+            },
+        ),
+        migrations.CreateModel(
+            name="Estimate",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("sport", models.CharField(choices=[("cycling", "Cycling"), ("running", "Running")], max_length=10)),
+                ("date", models.DateField()),
+                ("until", models.DateField(null=True)),
+                ("values", models.JSONField()),
+                (
+                    "athlete",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="athletes.athlete"
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["date"],
+                "abstract": False,
+                "base_manager_name": "objects",
+            },
+        ),
+        migrations.CreateModel(
+            name="LactateTest",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("date", models.DateField(validators=[athletes.models.validators.validate_day])),
+                ("title", models.CharField(blank=True, max_length=200)),
+                (
+                    "sport",
+                    models.CharField(
+                        choices=[("cycling", "Cycling"), ("running", "Running")], default="cycling", max_length=10
+                    ),
+                ),
+                ("steps", models.JSONField(validators=[athletes.models.validators.validate_steps])),
+                (
+                    "first_method",
+                    models.CharField(
+                        choices=[
+                            ("baseline", "Baseline + 0.5 mmol/l"),
+                            ("log-log", "Log-log (Beaver)"),
+                            ("2-mmol", "2 mmol/l"),
+                        ],
+                        default="baseline",
+                        max_length=20,
+                        verbose_name="first threshold by",
+                    ),
+                ),
+                (
+                    "second_method",
+                    models.CharField(
+                        choices=[
+                            ("modified-dmax", "Modified Dmax (Bishop)"),
+                            ("dmax", "Dmax (Cheng)"),
+                            ("4-mmol", "4 mmol/l (OBLA)"),
+                            ("dickhuth", "Lowest lactate per watt + 1.5 (Dickhuth)"),
+                        ],
+                        default="modified-dmax",
+                        max_length=20,
+                        verbose_name="second threshold by",
+                    ),
+                ),
+                (
+                    "athlete",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="athletes.athlete"
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-date", "-pk"],
+                "abstract": False,
+                "base_manager_name": "objects",
+            },
+        ),
         migrations.CreateModel(
             name="Ride",
             fields=[
@@ -112,9 +275,178 @@ class Migration(migrations.Migration):
                 ("halves_decoupling_pct", models.FloatField(editable=False, null=True)),
                 ("lap_starts_s", models.JSONField(default=list, editable=False)),
                 ("notes", models.JSONField(default=list, editable=False)),
+                (
+                    "athlete",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="athletes.athlete"
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"
+                    ),
+                ),
             ],
             options={
                 "ordering": ["-start_time"],
+                "abstract": False,
+                "base_manager_name": "objects",
+            },
+        ),
+        migrations.CreateModel(
+            name="Suggestion",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("sport", models.CharField(choices=[("cycling", "Cycling"), ("running", "Running")], max_length=10)),
+                (
+                    "name",
+                    models.CharField(
+                        choices=[
+                            ("ftp_w", "Threshold power"),
+                            ("threshold_hr_bpm", "Threshold heart rate"),
+                            ("max_hr_bpm", "Maximum heart rate"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("value", models.FloatField(help_text="In the unit that ends the name")),
+                ("current_value", models.FloatField(help_text="Null if none has been given", null=True)),
+                ("date", models.DateField(help_text="From when it would hold")),
+                (
+                    "decision",
+                    models.CharField(
+                        choices=[("accepted", "Accepted"), ("rejected", "Rejected")], max_length=8, null=True
+                    ),
+                ),
+                (
+                    "settled_ride_id",
+                    models.BigIntegerField(help_text="The decision covers all rides up to this id", null=True),
+                ),
+                (
+                    "athlete",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="athletes.athlete"
+                    ),
+                ),
+                (
+                    "ride",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="athletes.ride"
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-pk"],
+                "abstract": False,
+                "base_manager_name": "objects",
+            },
+        ),
+        migrations.CreateModel(
+            name="Upload",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(editable=False, max_length=255)),
+                ("file", models.FileField(blank=True, editable=False, upload_to="")),
+                ("listing", models.FileField(blank=True, editable=False, upload_to="")),
+                ("inner_zips", models.FileField(blank=True, editable=False, upload_to="")),
+                (
+                    "sport",
+                    models.CharField(
+                        default="cycling",
+                        max_length=40,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "^[a-z][a-z0-9_]*\\Z", "Name the sport in lower case, such as cycling or running."
+                            )
+                        ],
+                    ),
+                ),
+                (
+                    "start_time",
+                    models.DateTimeField(blank=True, null=True, validators=[athletes.models.validators.validate_start]),
+                ),
+                ("files_total", models.PositiveIntegerField(editable=False, null=True)),
+                ("files_done", models.PositiveIntegerField(default=0, editable=False)),
+                ("is_reading_alone", models.BooleanField(default=False, editable=False)),
+                ("counts", models.JSONField(default=dict, editable=False)),
+                ("highlights", models.JSONField(default=list, editable=False)),
+                ("messages_total", models.PositiveIntegerField(default=0, editable=False)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "athlete",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="athletes.athlete"
+                    ),
+                ),
+                (
+                    "job",
+                    models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="jobs.job"),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-pk"],
+                "abstract": False,
+                "base_manager_name": "objects",
+            },
+        ),
+        migrations.AddField(
+            model_name="ride",
+            name="upload",
+            field=models.ForeignKey(
+                blank=True,
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="rides",
+                to="athletes.upload",
+            ),
+        ),
+        migrations.CreateModel(
+            name="FileResult",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=255)),
+                (
+                    "outcome",
+                    models.CharField(
+                        choices=[
+                            ("failed", "Failed"),
+                            ("duplicate", "Duplicate"),
+                            ("imported", "Imported"),
+                            ("not_an_activity", "Not an activity"),
+                        ],
+                        max_length=15,
+                    ),
+                ),
+                ("message", models.TextField(blank=True)),
+                ("ride_ids", models.JSONField(default=list)),
+                (
+                    "team",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"
+                    ),
+                ),
+                (
+                    "upload",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="athletes.upload"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["pk"],
                 "abstract": False,
                 "base_manager_name": "objects",
             },
@@ -126,6 +458,18 @@ class Migration(migrations.Migration):
                 ("rides", models.PositiveIntegerField()),
                 ("timer_s", models.PositiveBigIntegerField()),
                 ("size_bytes", models.PositiveBigIntegerField(help_text="Of the rides’ originals and samples")),
+                (
+                    "athlete",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="athletes.athlete"
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"
+                    ),
+                ),
             ],
             options={
                 "abstract": False,
@@ -145,6 +489,18 @@ class Migration(migrations.Migration):
                             django.core.validators.MaxValueValidator(300),
                         ],
                         verbose_name="weight (kg)",
+                    ),
+                ),
+                (
+                    "athlete",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="athletes.athlete"
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"
                     ),
                 ),
             ],
@@ -199,85 +555,21 @@ class Migration(migrations.Migration):
                         verbose_name="heart-rate zones (bpm)",
                     ),
                 ),
-            ],
-            options={
-                "ordering": ["-date"],
-                "abstract": False,
-                "base_manager_name": "objects",
-            },
-        ),
-        migrations.CreateModel(
-            name="Athlete",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("name", models.CharField(max_length=100)),
                 (
-                    "group",
-                    models.CharField(
-                        blank=True, help_text="Any name, such as Juniors: the roster filters by it", max_length=50
-                    ),
-                ),
-                ("email", models.EmailField(blank=True, help_text="Where an invitation would go", max_length=254)),
-                (
-                    "sex",
-                    models.CharField(
-                        blank=True, choices=[("female", "Female"), ("male", "Male")], max_length=6, null=True
-                    ),
-                ),
-                (
-                    "birth_year",
-                    models.PositiveSmallIntegerField(
-                        blank=True, null=True, validators=[athletes.models.validators.validate_birth_year]
-                    ),
-                ),
-                (
-                    "time_zone",
-                    models.CharField(
-                        default="UTC", max_length=64, validators=[pulseline.time_zones.validate_time_zone]
-                    ),
-                ),
-                ("simulated", models.BooleanField(default=False, editable=False)),
-                ("archived", models.BooleanField(default=False, editable=False)),
-                (
-                    "starting_fitness",
-                    models.FloatField(
-                        blank=True,
-                        help_text="The usual daily load before the first ride",
-                        null=True,
-                        validators=[
-                            django.core.validators.MinValueValidator(0),
-                            django.core.validators.MaxValueValidator(300),
-                        ],
-                    ),
-                ),
-                (
-                    "starting_fatigue",
-                    models.FloatField(
-                        blank=True,
-                        help_text="The same as the fitness if left empty",
-                        null=True,
-                        validators=[
-                            django.core.validators.MinValueValidator(0),
-                            django.core.validators.MaxValueValidator(400),
-                        ],
-                    ),
-                ),
-                (
-                    "starting_date",
-                    models.DateField(
-                        blank=True,
-                        help_text="The curves begin here, or else at the first ride",
-                        null=True,
-                        validators=[athletes.models.validators.validate_day],
+                    "athlete",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="athletes.athlete"
                     ),
                 ),
                 (
                     "team",
-                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"),
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"
+                    ),
                 ),
             ],
             options={
-                "ordering": ["pk"],
+                "ordering": ["-date"],
                 "abstract": False,
                 "base_manager_name": "objects",
             },
@@ -308,6 +600,7 @@ class Migration(migrations.Migration):
             options={
                 "abstract": False,
                 "base_manager_name": "objects",
+                "constraints": [models.UniqueConstraint(fields=("membership", "athlete"), name="assigned_once")],
             },
         ),
         migrations.CreateModel(
@@ -335,65 +628,7 @@ class Migration(migrations.Migration):
                 "ordering": ["date"],
                 "abstract": False,
                 "base_manager_name": "objects",
-            },
-        ),
-        migrations.CreateModel(
-            name="Estimate",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("sport", models.CharField(choices=[("cycling", "Cycling"), ("running", "Running")], max_length=10)),
-                ("date", models.DateField()),
-                ("until", models.DateField(null=True)),
-                ("values", models.JSONField()),
-                (
-                    "athlete",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="athletes.athlete"
-                    ),
-                ),
-                (
-                    "team",
-                    models.ForeignKey(
-                        db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"
-                    ),
-                ),
-            ],
-            options={
-                "ordering": ["date"],
-                "abstract": False,
-                "base_manager_name": "objects",
-            },
-        ),
-        migrations.CreateModel(
-            name="FileResult",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("name", models.CharField(max_length=255)),
-                (
-                    "outcome",
-                    models.CharField(
-                        choices=[
-                            ("failed", "Failed"),
-                            ("duplicate", "Duplicate"),
-                            ("imported", "Imported"),
-                            ("not_an_activity", "Not an activity"),
-                        ],
-                        max_length=15,
-                    ),
-                ),
-                ("message", models.TextField(blank=True)),
-                ("ride_ids", models.JSONField(default=list)),
-                (
-                    "team",
-                    models.ForeignKey(
-                        db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"
-                    ),
-                ),
-            ],
-            options={
-                "ordering": ["pk"],
-                "abstract": False,
-                "base_manager_name": "objects",
+                "constraints": [models.UniqueConstraint(fields=("athlete", "date"), name="one_load_a_day")],
             },
         ),
         migrations.CreateModel(
@@ -508,65 +743,9 @@ class Migration(migrations.Migration):
                 "ordering": ["-date", "-pk"],
                 "abstract": False,
                 "base_manager_name": "objects",
-            },
-        ),
-        migrations.CreateModel(
-            name="LactateTest",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("date", models.DateField(validators=[athletes.models.validators.validate_day])),
-                ("title", models.CharField(blank=True, max_length=200)),
-                (
-                    "sport",
-                    models.CharField(
-                        choices=[("cycling", "Cycling"), ("running", "Running")], default="cycling", max_length=10
-                    ),
-                ),
-                ("steps", models.JSONField(validators=[athletes.models.validators.validate_steps])),
-                (
-                    "first_method",
-                    models.CharField(
-                        choices=[
-                            ("baseline", "Baseline + 0.5 mmol/l"),
-                            ("log-log", "Log-log (Beaver)"),
-                            ("2-mmol", "2 mmol/l"),
-                        ],
-                        default="baseline",
-                        max_length=20,
-                        verbose_name="first threshold by",
-                    ),
-                ),
-                (
-                    "second_method",
-                    models.CharField(
-                        choices=[
-                            ("modified-dmax", "Modified Dmax (Bishop)"),
-                            ("dmax", "Dmax (Cheng)"),
-                            ("4-mmol", "4 mmol/l (OBLA)"),
-                            ("dickhuth", "Lowest lactate per watt + 1.5 (Dickhuth)"),
-                        ],
-                        default="modified-dmax",
-                        max_length=20,
-                        verbose_name="second threshold by",
-                    ),
-                ),
-                (
-                    "athlete",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="athletes.athlete"
-                    ),
-                ),
-                (
-                    "team",
-                    models.ForeignKey(
-                        db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"
-                    ),
-                ),
-            ],
-            options={
-                "ordering": ["-date", "-pk"],
-                "abstract": False,
-                "base_manager_name": "objects",
+                "constraints": [
+                    models.UniqueConstraint(fields=("athlete", "fingerprint"), name="one_lab_test_per_file")
+                ],
             },
         ),
         migrations.CreateModel(
@@ -590,6 +769,7 @@ class Migration(migrations.Migration):
             options={
                 "abstract": False,
                 "base_manager_name": "objects",
+                "constraints": [models.UniqueConstraint(fields=("email", "athlete"), name="revoked_once")],
             },
         ),
         migrations.CreateModel(
@@ -611,26 +791,18 @@ class Migration(migrations.Migration):
                 ("power_curves", models.BinaryField()),
                 ("hr_distribution", models.BinaryField()),
                 ("power_distribution", models.BinaryField()),
+                (
+                    "team",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"
+                    ),
+                ),
             ],
             options={
                 "verbose_name_plural": "ride curves",
                 "abstract": False,
                 "base_manager_name": "objects",
             },
-        ),
-        migrations.AddField(
-            model_name="ride",
-            name="athlete",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="athletes.athlete"
-            ),
-        ),
-        migrations.AddField(
-            model_name="ride",
-            name="team",
-            field=models.ForeignKey(
-                db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"
-            ),
         ),
         migrations.CreateModel(
             name="Source",
@@ -680,6 +852,8 @@ class Migration(migrations.Migration):
                 "ordering": ["-preferred", "-richness", "-fingerprint"],
                 "abstract": False,
                 "base_manager_name": "objects",
+                "indexes": [models.Index(fields=["athlete", "start_time"], name="athletes_so_athlete_02022c_idx")],
+                "constraints": [models.UniqueConstraint(fields=("athlete", "fingerprint"), name="one_source_per_file")],
             },
         ),
         migrations.CreateModel(
@@ -714,60 +888,7 @@ class Migration(migrations.Migration):
             options={
                 "abstract": False,
                 "base_manager_name": "objects",
-            },
-        ),
-        migrations.CreateModel(
-            name="Suggestion",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("sport", models.CharField(choices=[("cycling", "Cycling"), ("running", "Running")], max_length=10)),
-                (
-                    "name",
-                    models.CharField(
-                        choices=[
-                            ("ftp_w", "Threshold power"),
-                            ("threshold_hr_bpm", "Threshold heart rate"),
-                            ("max_hr_bpm", "Maximum heart rate"),
-                        ],
-                        max_length=20,
-                    ),
-                ),
-                ("value", models.FloatField(help_text="In the unit that ends the name")),
-                ("current_value", models.FloatField(help_text="Null if none has been given", null=True)),
-                ("date", models.DateField(help_text="From when it would hold")),
-                (
-                    "decision",
-                    models.CharField(
-                        choices=[("accepted", "Accepted"), ("rejected", "Rejected")], max_length=8, null=True
-                    ),
-                ),
-                (
-                    "settled_ride_id",
-                    models.BigIntegerField(help_text="The decision covers all rides up to this id", null=True),
-                ),
-                (
-                    "athlete",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="athletes.athlete"
-                    ),
-                ),
-                (
-                    "ride",
-                    models.ForeignKey(
-                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="athletes.ride"
-                    ),
-                ),
-                (
-                    "team",
-                    models.ForeignKey(
-                        db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.team"
-                    ),
-                ),
-            ],
-            options={
-                "ordering": ["-pk"],
-                "abstract": False,
-                "base_manager_name": "objects",
+                "constraints": [models.UniqueConstraint(fields=("athlete",), name="one_standing")],
             },
         ),
         migrations.CreateModel(
@@ -878,50 +999,25 @@ class Migration(migrations.Migration):
                 "ordering": ["-date"],
                 "abstract": False,
                 "base_manager_name": "objects",
+                "constraints": [
+                    models.UniqueConstraint(fields=("athlete", "sport", "date"), name="one_threshold_a_day")
+                ],
             },
         ),
-        migrations.CreateModel(
-            name="Upload",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("name", models.CharField(editable=False, max_length=255)),
-                ("file", models.FileField(blank=True, editable=False, upload_to="")),
-                ("listing", models.FileField(blank=True, editable=False, upload_to="")),
-                ("inner_zips", models.FileField(blank=True, editable=False, upload_to="")),
-                (
-                    "sport",
-                    models.CharField(
-                        default="cycling",
-                        max_length=40,
-                        validators=[
-                            django.core.validators.RegexValidator(
-                                "^[a-z][a-z0-9_]*\\Z", "Name the sport in lower case, such as cycling or running."
-                            )
-                        ],
-                    ),
-                ),
-                (
-                    "start_time",
-                    models.DateTimeField(blank=True, null=True, validators=[athletes.models.validators.validate_start]),
-                ),
-                ("files_total", models.PositiveIntegerField(editable=False, null=True)),
-                ("files_done", models.PositiveIntegerField(default=0, editable=False)),
-                ("is_reading_alone", models.BooleanField(default=False, editable=False)),
-                ("counts", models.JSONField(default=dict, editable=False)),
-                ("highlights", models.JSONField(default=list, editable=False)),
-                ("messages_total", models.PositiveIntegerField(default=0, editable=False)),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-                (
-                    "athlete",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="athletes.athlete"
-                    ),
-                ),
-            ],
-            options={
-                "ordering": ["-pk"],
-                "abstract": False,
-                "base_manager_name": "objects",
-            },
+        migrations.AddIndex(
+            model_name="ride",
+            index=models.Index(fields=["athlete", "start_time", "sport"], name="athletes_ri_athlete_0ded2f_idx"),
+        ),
+        migrations.AddConstraint(
+            model_name="usage",
+            constraint=models.UniqueConstraint(fields=("athlete",), name="one_usage"),
+        ),
+        migrations.AddConstraint(
+            model_name="weight",
+            constraint=models.UniqueConstraint(fields=("athlete", "date"), name="one_weight_a_day"),
+        ),
+        migrations.AddConstraint(
+            model_name="zoneset",
+            constraint=models.UniqueConstraint(fields=("athlete", "sport", "date"), name="one_zone_set_a_day"),
         ),
     ]

@@ -9,7 +9,7 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("athletes", "0001_initial"),
-        ("teams", "0001_initial"),
+        ("teams", "0002_cache_table"),
     ]
 
     operations = [

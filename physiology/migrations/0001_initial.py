@@ -7,8 +7,8 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("athletes", "0002_initial"),
-        ("teams", "0001_initial"),
+        ("athletes", "0001_initial"),
+        ("teams", "0002_cache_table"),
     ]
 
     operations = [

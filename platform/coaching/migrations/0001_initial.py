@@ -11,9 +11,9 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("athletes", "0002_initial"),
+        ("athletes", "0001_initial"),
         ("forecasting", "0001_initial"),
-        ("teams", "0001_initial"),
+        ("teams", "0002_cache_table"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
