@@ -24,6 +24,14 @@ def active_athletes(actor: Actor) -> QuerySet[Athlete]:
     return visible_athletes(actor).filter(archived=False)
 
 
+def own_athlete(actor: Actor) -> Athlete | None:
+    return visible_athletes(actor).first() if actor.is_athlete else None
+
+
+def athlete_names(athletes: QuerySet[Athlete]) -> dict[int, str]:
+    return dict(athletes.values_list("pk", "name"))
+
+
 def visible_tokens(actor: Actor) -> QuerySet[Token]:
     """One's own. An owner also has the whole team's, and an athlete those that act as them."""
     require(actor.is_the_member)

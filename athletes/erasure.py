@@ -7,6 +7,7 @@ from athletes.models import Athlete, Source
 from athletes.sharing import members_with_access
 from pulseline import files
 from pulseline.database import drop_journal
+from pulseline.jobs.events import record_each
 from pulseline.jobs.models import Event, Job
 from pulseline.jobs.queue import enqueue_once
 from pulseline.jobs.running import Lease
@@ -37,15 +38,14 @@ def erase(by: audit.Agent, athlete: Athlete) -> None:
         staffing.end_membership(by, Action.REMOVED, member)
     audit.forget_athlete(pk)
     _leave_invitations(pk)
-    for model in (Token, Event):
+    for model in (Token, Job, Event):
         model.objects.filter(athlete_id=pk).delete()
     # Django would load every source to discard its files, which the job does.
     (sources := Source.objects.filter(athlete=athlete))._raw_delete(sources.db)
-    services.record(athlete, "deleted")
+    record_each("athlete.deleted", [(pk, pk)], has_results=False)
     athlete.delete()
     for user in filter(accounts.is_unused, users):
         accounts.delete_account(user)
-    Job.objects.filter(athlete_id=pk).delete()
     enqueue_once(ERASE_JOB, athlete_id=pk)
 
 

@@ -11,6 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from athletes import inviting, staffing
+from athletes.access import athlete_names
 from athletes.models import Athlete
 from pulseline.api.export import JSON_OR_CSV
 from pulseline.api.views import TeamView
@@ -77,7 +78,7 @@ class InvitationSerializer(serializers.ModelSerializer):
 
     @cached_property
     def names(self) -> dict[int, str]:
-        return dict(Athlete.objects.values_list("pk", "name"))
+        return athlete_names(Athlete.objects.all())
 
     def get_athlete_name(self, invitation: Invitation) -> str | None:
         return self.names.get(invitation.as_athlete_id or 0)

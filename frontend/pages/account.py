@@ -13,7 +13,7 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from athletes.access import get_athlete, visible_athletes, visible_tokens
+from athletes.access import athlete_names, get_athlete, visible_athletes, visible_tokens
 from frontend.pages.base import PageRequest, confirm_page, page, posted, submit
 from frontend.team_forms import AccountForm, TokenForm
 from pulseline.teams import accounts, tokens
@@ -68,7 +68,7 @@ def tokens_page(request: PageRequest) -> HttpResponse:
         text = "Send it in the header “Authorization: Bearer …”. It is not shown again."
         context = {"title": "Your new token", "text": text, "secret": secret, "back": request.path}
         return render(request, "pages/secret.html", context)
-    names = dict(visible_athletes(actor).values_list("pk", "name"))
+    names = athlete_names(visible_athletes(actor))
     listed = [(token, names.get(token.athlete_id or 0)) for token in visible_tokens(actor)]
     return render(request, "pages/tokens.html", {"form": form, "tokens": listed, "now": now})
 

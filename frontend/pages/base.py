@@ -12,7 +12,7 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
 
-from athletes.access import visible_athletes
+from athletes.access import own_athlete
 from frontend import units
 from pulseline.api.formats import dump_json
 from pulseline.teams.access import SUSPENDED, Actor, browser_actor
@@ -39,7 +39,7 @@ def page(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
             if request.actor.membership.team.is_suspended and not (
                 request.actor.is_athlete and hasattr(view, "outlasts_suspension")
             ):
-                own = visible_athletes(request.actor).first() if request.actor.is_athlete else None
+                own = own_athlete(request.actor)
                 return render(request, "pages/suspended.html", {"text": SUSPENDED, "own": own}, status=403)
             return view(request, **kwargs)
 

@@ -16,7 +16,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from athletes import inviting, staffing
-from athletes.access import visible_athletes
+from athletes.access import own_athlete
 from athletes.models import Athlete
 from frontend.pages.base import PageRequest, form_page, outlasts_suspension, page, posted
 from frontend.team_forms import LeavingForm, NewAccountForm, NewTeamAndAccountForm, TeamForm
@@ -108,8 +108,7 @@ def leave(request: PageRequest) -> HttpResponse:
 
     form = LeavingForm(*posted(request), initial={"team_id": actor.team_id})
     context = {"title": f"Leave {actor.membership.team}?", "text": text, "button": "Leave", "dangerous": True}
-    own = visible_athletes(actor).first() if actor.is_athlete else None
-    return form_page(request, form, act, back=reverse("account"), athlete=own, **context)
+    return form_page(request, form, act, back=reverse("account"), athlete=own_athlete(actor), **context)
 
 
 def _signed_in(request: HttpRequest) -> User | None:

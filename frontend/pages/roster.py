@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from athletes.access import active_athletes, get_athlete, visible_athletes
+from athletes.access import active_athletes, get_athlete, own_athlete, visible_athletes
 from athletes.uploads import printable
 from coaching.planning.outlook import race_board, upcoming_races
 from coaching.roster import acknowledging
@@ -18,7 +18,6 @@ from frontend.charts.miniatures import sparklines
 from frontend.coaching_forms import SnoozeForm
 from frontend.pages.base import PageRequest, form_page, page, posted
 from pulseline.teams.access import require
-from pulseline.teams.models import Role
 
 ROWS_PER_PAGE = 40
 
@@ -26,7 +25,7 @@ ROWS_PER_PAGE = 40
 @page
 def roster_page(request: PageRequest) -> HttpResponse:
     actor, search, group = request.actor, *(printable(request.GET.get(name, "")) for name in ("search", "group"))
-    if actor.role == Role.ATHLETE and (own := visible_athletes(actor).first()):
+    if own := own_athlete(actor):
         return redirect("today", own.pk)
     entries = roster(actor, matching(actor, search, group))
     groups = set(active_athletes(actor).values_list("group", flat=True))

@@ -10,6 +10,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from athletes import inviting, staffing
+from athletes.access import athlete_names
 from athletes.models import Athlete
 from frontend.pages.base import PageRequest, confirm_page, form_page, page, posted
 from frontend.team_forms import InvitationForm, InviteAllForm, MemberForm, TeamForm
@@ -24,7 +25,7 @@ ENTRIES_PER_PAGE, MEMBERS_PER_PAGE = 50, 100
 @page
 def team_page(request: PageRequest) -> HttpResponse:
     require(request.actor.is_owner)
-    names, own = dict(Athlete.objects.values_list("pk", "name")), request.actor.membership
+    names, own = athlete_names(Athlete.objects.all()), request.actor.membership
     members = Paginator(staffing.members(), MEMBERS_PER_PAGE).get_page(request.GET.get("page"))
     context = {
         "page": members,
@@ -38,7 +39,7 @@ def team_page(request: PageRequest) -> HttpResponse:
 @page
 def invitations_page(request: PageRequest) -> HttpResponse:
     require(request.actor.is_owner)
-    names = dict(Athlete.objects.values_list("pk", "name"))
+    names = athlete_names(Athlete.objects.all())
     shown = Paginator(open_invitations(), MEMBERS_PER_PAGE).get_page(request.GET.get("page"))
     rows = [(one, names.get(one.as_athlete_id or 0), link_of(request, request.actor, one)) for one in shown]
     return render(request, "pages/invitations.html", {"page": shown, "rows": rows})
@@ -138,7 +139,7 @@ def audit_page(request: PageRequest) -> HttpResponse:
 
 def audit_context(request: PageRequest, entries: QuerySet[AuditEntry]) -> dict[str, Any]:
     shown = Paginator(entries, ENTRIES_PER_PAGE).get_page(request.GET.get("page"))
-    names = dict(Athlete.objects.filter(pk__in={entry.athlete_id or 0 for entry in shown}).values_list("pk", "name"))
+    names = athlete_names(Athlete.objects.filter(pk__in={entry.athlete_id or 0 for entry in shown}))
     return {"page": shown, "entries": [(entry, names.get(entry.athlete_id or 0)) for entry in shown]}
 
 

@@ -17,6 +17,7 @@ from athletes.recordings.samples import UnreadableError
 from athletes.recordings.table import HEADER_SEARCH_LINES, SEPARATORS, rows_of
 
 MAX_ATHLETES, MAX_ROWS, LONGEST_CELL = 500, 5000, 300
+TOO_MANY = f"There are more athletes than the limit of {MAX_ATHLETES}. Split the file."
 NAME_PARTS = ("first_name", "name", "last_name")
 TEXT_READERS = {"sex": cells.sex, "birth_year": cells.birth_year, "time_zone": cells.time_zone, "email": cells.email}
 TOTAL = re.compile(r"(grand |sub|team )?(totals?|sum|average|avg|mean|median)")
@@ -58,7 +59,7 @@ def read_roster(content: bytes, *, in_pounds: bool = False) -> Roster:
     if not lines:
         raise UnreadableError("There is no athlete below the header.")
     if len(lines) > MAX_ATHLETES:
-        raise UnreadableError(f"There are more athletes than the limit of {MAX_ATHLETES}. Split the file.")
+        raise UnreadableError(TOO_MANY)
     return Roster(lines, list(dict.fromkeys(heading for table in tables for heading in table.unused_headings)))
 
 
@@ -69,7 +70,7 @@ def _blocks(sheet: Sheet) -> list[list[Row]]:
     if (first := _header([row.cells for row in rows])[0]) is None:
         return []
     if len(rows) > MAX_ROWS:
-        raise UnreadableError(f"There are more athletes than the limit of {MAX_ATHLETES}. Split the file.")
+        raise UnreadableError(TOO_MANY)
     blocks = [[rows[first]]]
     for row in rows[first + 1 :]:
         if row.cells == rows[first].cells or _is_header(row.cells):

@@ -23,8 +23,8 @@ ABOUT = (
 MAX_SOURCES = 100
 
 
-def text(max_length: int, **options: Any) -> serializers.CharField:
-    return serializers.CharField(max_length=max_length, allow_blank=True, **options)
+def text(max_length: int) -> serializers.CharField:
+    return serializers.CharField(max_length=max_length, allow_blank=True)
 
 
 def number(highest: float, lowest: float = 0) -> serializers.FloatField:
